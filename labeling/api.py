@@ -1,6 +1,7 @@
 """What every API call shares: the role check, and one shape for errors."""
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -37,9 +38,13 @@ class ProjectListAPI(ProjectAPI, generics.ListAPIView[Any]):
 
 
 def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
-    checked = serializer(data=data)
-    checked.is_valid(raise_exception=True)
-    return dict(checked.validated_data)
+    return dict(_instance(serializer).run_validation(data))
+
+
+@cache
+def _instance(serializer: type[serializers.Serializer[Any]]) -> serializers.Serializer[Any]:
+    """Making one copies all its fields, which takes far longer than validating."""
+    return serializer()
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

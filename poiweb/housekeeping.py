@@ -1,4 +1,4 @@
-"""Clearing away what killed processes left behind. None of it was ever visible to a user."""
+"""Clearing away what has lapsed, and what killed processes left behind. No user sees any of it."""
 
 import shutil
 import time
@@ -10,6 +10,7 @@ from labeling.jobs import broker, recovery, workers
 from labeling.jobs.models import Job, Worker
 from labeling.places.importing import discard_unpublished
 from labeling.projects.models import Project
+from labeling.review import claims
 from labeling.runs.services import prune
 
 # As `labeling.storage.written` names them.
@@ -23,6 +24,7 @@ def scratch_of(worker: str) -> Path:
 def tidy() -> None:
     recovery.bury_silent()
     broker.prune()
+    claims.forget_old()
     for folder in scratch_of("").glob("*"):
         if not Worker.objects.filter(name=folder.name).exists():
             shutil.rmtree(folder, ignore_errors=True)

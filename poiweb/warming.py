@@ -10,6 +10,7 @@ from labeling.jobs.models import Job
 from labeling.projects.models import Project
 from labeling.review.board import board_of
 from labeling.review.geometry import points_of
+from labeling.review.similar import index_of
 from modeling.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -35,4 +36,6 @@ def keep_warm() -> None:
 def warm(project: Project) -> None:
     points_of(project, board_of(project, suggesting=False).snapshot)
     with suppress(InputError):  # the pages will say that the run's files are gone
-        board_of(project).suggestions.useful  # noqa: B018
+        board = board_of(project)
+        board.suggestions.useful  # noqa: B018
+        index_of(board)

@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from labeling.accounts.models import Token
 from labeling.log.services import log
+from labeling.prepared import first, prepared
 from modeling.errors import InputError
 
 LINK_LIFETIME = timedelta(days=7)
@@ -61,8 +62,7 @@ def revoke_token(user: User, pk: int) -> None:
 
 
 def user_of_api_token(secret: str) -> User | None:
-    token = _tokens(secret, Token.Kind.API).first()
-    return token.user if token else None
+    return first(_users_of_api_token(_digest(secret)))
 
 
 def sign_in_path(user: User) -> str:
@@ -77,7 +77,9 @@ def join_path(user: User) -> str:
 
 
 def fresh_link(secret: str, kind: Token.Kind) -> Token | None:
-    return _tokens(secret, kind).filter(created_at__gt=timezone.now() - LINK_LIFETIME).first()
+    tokens = Token.objects.select_related("user").filter(kind=kind, digest=_digest(secret))
+    fresh = tokens.filter(user__is_active=True, created_at__gt=timezone.now() - LINK_LIFETIME)
+    return fresh.first()
 
 
 def use_up(token: Token) -> bool:
@@ -105,10 +107,9 @@ def _issue(user: User, kind: Token.Kind) -> str:
     return secret
 
 
-def _tokens(secret: str, kind: Token.Kind) -> QuerySet[Token]:
-    return Token.objects.select_related("user").filter(
-        kind=kind, digest=_digest(secret), user__is_active=True
-    )
+@prepared
+def _users_of_api_token(digest: str) -> QuerySet[User]:
+    return User.objects.filter(tokens__kind=Token.Kind.API, tokens__digest=digest, is_active=True)
 
 
 def _digest(secret: str) -> str:

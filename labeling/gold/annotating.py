@@ -1,25 +1,34 @@
 """Handing out tasks and taking answers. Every write holds the set's lock."""
 
 import random
-from datetime import timedelta
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
-from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from labeling.errors import Conflict
 from labeling.gold.models import SCORES, Annotator, GoldPlace, GoldSet, Task
 from labeling.gold.settling import settle
+from labeling.prepared import first, prepared
 
 State = Task.State
 ABANDONED_AFTER = timedelta(minutes=30)
 
 
 def part_of(gold_set: GoldSet, user: User) -> Annotator | None:
-    return gold_set.annotators.filter(user=user, removed=False).first()
+    if annotator := first(_parts(gold_set.pk, user.pk)):
+        annotator.gold_set = gold_set
+    return annotator
+
+
+@prepared
+def _parts(gold_set: int, user: int) -> QuerySet[Annotator]:
+    return Annotator.objects.filter(gold_set=gold_set, user=user, removed=False).order_by("pk")
 
 
 def annotator_in(gold_set: GoldSet, user: User) -> Annotator:
@@ -38,16 +47,27 @@ def workload(annotator: Annotator) -> tuple[int, int]:
     gold_set = annotator.gold_set
     if gold_set.phase == GoldSet.Phase.GUIDELINE or not annotator.main:
         return gold_set.references, 0
-    team = gold_set.annotators.filter(main=True, removed=False).count()
+    team = len(_main_team(gold_set.pk))
     answers = (gold_set.size - gold_set.references) * gold_set.overlap
     return gold_set.references, answers // max(team, gold_set.overlap)
 
 
-@transaction.atomic
-def next_task(gold_set: GoldSet, user: User) -> Task | None:
+@prepared
+def _main_team(gold_set: int) -> QuerySet[Annotator, int]:
+    team = Annotator.objects.filter(gold_set=gold_set, main=True, removed=False)
+    return team.values_list("pk", flat=True)
+
+
+@contextmanager
+def at_work(gold_set: GoldSet, user: User) -> Iterator[Annotator]:
+    """One transaction under the set's lock, in which to `answer`, `skip` and get a `next_task`."""
+    with transaction.atomic():
+        gold_set.lock()
+        yield annotator_in(gold_set, user)
+
+
+def next_task(annotator: Annotator) -> Task | None:
     """Asking again gives the same task, until it is answered, skipped or abandoned."""
-    gold_set.lock()
-    annotator = annotator_in(gold_set, user)
     task = _upcoming(annotator)
     if task and task.state == State.SKIPPED:
         place = task.gold_place
@@ -55,7 +75,8 @@ def next_task(gold_set: GoldSet, user: User) -> Task | None:
         task.state, task.at = State.OPEN, timezone.now()
         task.save()
         cursor = "last_reference" if place.reference else "last_ordinary"
-        Annotator.objects.filter(pk=annotator.pk).update(**{cursor: Greatest(cursor, place.pk)})
+        setattr(annotator, cursor, max(getattr(annotator, cursor), place.pk))
+        annotator.save(update_fields=[cursor])
     return task
 
 
@@ -65,46 +86,83 @@ def has_work(annotator: Annotator) -> bool:
     return _upcoming(annotator) is not None
 
 
+def awaits(annotator: Annotator | None) -> bool:
+    """Whether they have something to answer, or to hand in."""
+    if annotator is None or not is_on_duty(annotator):
+        return False
+    return not annotator.counts or has_work(annotator)
+
+
 def _upcoming(annotator: Annotator) -> Task | None:
     """The task that they have open, else one to revise, a new one, or one that they skipped."""
     if not is_on_duty(annotator):
         return None
-    everyone = Task.objects.filter(annotator__in=annotator.gold_set.annotators.values("pk"))
-    release(everyone.filter(state=State.OPEN, at__lt=timezone.now() - ABANDONED_AFTER))
-    tasks = annotator.tasks.select_related("gold_place").order_by("at", "pk")
-    if task := tasks.filter(state=State.OPEN).first() or tasks.filter(state=State.REVISE).first():
+    if abandoned := _open_since(annotator.gold_set_id, timezone.now() - ABANDONED_AFTER):
+        release(Task.objects.filter(pk__in=abandoned))
+    if task := first(_oldest(annotator.pk, State.OPEN) or _oldest(annotator.pk, State.REVISE)):
         return task
     if place := _new_place(annotator):
         return Task(annotator=annotator, gold_place=place, state=State.SKIPPED, note="")
     wanted = Q(gold_place__reference=True) | Q(gold_place__free__gt=0)
-    return tasks.filter(wanted, state=State.SKIPPED).first()
+    return _tasks(annotator.pk).filter(wanted, state=State.SKIPPED).first()
+
+
+def _tasks(annotator: int) -> QuerySet[Task]:
+    tasks = Task.objects.filter(annotator=annotator)
+    return tasks.select_related("gold_place").order_by("at", "pk")
+
+
+@prepared
+def _oldest(annotator: int, state: State) -> QuerySet[Task]:
+    return _tasks(annotator).filter(state=state)[:1]
+
+
+@prepared
+def _open_since(gold_set: int, since: datetime) -> QuerySet[Task, int]:
+    team = Annotator.objects.filter(gold_set=gold_set).values("pk")
+    tasks = Task.objects.filter(annotator__in=team, state=State.OPEN, at__lt=since)
+    return tasks.values_list("pk", flat=True)
 
 
 def _new_place(annotator: Annotator) -> GoldPlace | None:
     gold_set = annotator.gold_set
-    theirs = Task.objects.filter(annotator=annotator, gold_place=OuterRef("pk"))
-    unseen = gold_set.places.filter(~Exists(theirs), example=False).order_by("pk")
-    # Django writes `reference=True` as a bare column, for which SQLite uses no index.
-    references = unseen.filter(reference__in=[True], pk__gt=annotator.last_reference)
-    ordinary = unseen.filter(reference__in=[False], free__gt=0)
     if gold_set.phase == GoldSet.Phase.GUIDELINE:
-        return references.first()
-    sources = [ordinary.filter(pk__gt=annotator.last_ordinary)]
+        return first(_reference(gold_set.pk, annotator.pk, annotator.last_reference))
+    sources = [(_ordinary, annotator.last_ordinary)]
     if not annotator.counts:
         # By lot, so that no rhythm marks the reference places.
-        sources.insert(random.choices([0, 1], workload(annotator))[0], references.filter(SCORES))
+        turn = random.choices([0, 1], workload(annotator))[0]
+        sources.insert(turn, (_scoring_reference, annotator.last_reference))
     # What others gave back lies behind the cursor.
-    for places in (*sources, ordinary):
-        if place := places.first():
+    for source, after in (*sources, (_ordinary, 0)):
+        if place := first(source(gold_set.pk, annotator.pk, after)):
             return place
     return None
 
 
+def _first_unseen(kind: Q) -> Callable[[int, int, int], list[GoldPlace]]:
+    def query(gold_set: int, annotator: int, after: int) -> QuerySet[GoldPlace]:
+        theirs = Task.objects.filter(annotator=annotator, gold_place=OuterRef("pk"))
+        places = GoldPlace.objects.filter(kind, gold_set=gold_set, pk__gt=after, example=False)
+        return places.filter(~Exists(theirs)).order_by("pk")[:1]
+
+    return prepared(query)
+
+
+# Django writes `reference=True` as a bare column, for which SQLite uses no index.
+_reference = _first_unseen(Q(reference__in=[True]))
+_scoring_reference = _first_unseen(Q(reference__in=[True]) & SCORES)
+_ordinary = _first_unseen(Q(reference__in=[False], free__gt=0))
+
+
 def _hold(place: GoldPlace) -> None:
     """Takes one of the answers that the place is to get. A reference place is for everyone."""
-    spare = GoldPlace.objects.filter(pk=place.pk, free__gt=0)
-    if not place.reference and not spare.update(free=F("free") - 1):
+    if place.reference:
+        return
+    if not place.free:
         raise Conflict("This place went back to the pool, and others have taken it.")
+    place.free -= 1
+    place.save(update_fields=["free"])
 
 
 def release(tasks: QuerySet[Task]) -> None:
@@ -118,34 +176,36 @@ def release(tasks: QuerySet[Task]) -> None:
         theirs.update(state=State.SKIPPED, at=timezone.now())
 
 
-def _own_task(gold_set: GoldSet, user: User, id: int) -> Task:
-    gold_set.lock()
-    task = annotator_in(gold_set, user).tasks.select_related("gold_place").filter(pk=id).first()
+@prepared
+def _numbered(annotator: int, id: int) -> QuerySet[Task]:
+    return _tasks(annotator).filter(pk=id)
+
+
+def _own_task(annotator: Annotator, id: int) -> Task:
+    task = first(_numbered(annotator.pk, id))
     if task is None:
         raise Conflict("You have no such task, or it was withdrawn.")
     return task
 
 
-@transaction.atomic
-def answer(gold_set: GoldSet, user: User, id: int, categories: list[int], note: str) -> None:
+def answer(annotator: Annotator, id: int, categories: list[int], note: str) -> None:
     """No categories means "cannot tell". Answering again replaces the answer."""
-    task = _own_task(gold_set, user, id)
+    task = _own_task(annotator, id)
     if task.state == State.SKIPPED:
         _hold(task.gold_place)
     if task.state != State.ANSWERED:
         task.state, task.at = State.ANSWERED, timezone.now()
-    elif task.at is None or task.at <= task.annotator.locked_at:
+    elif task.at is None or task.at <= annotator.locked_at:
         raise Conflict("This answer is final: you have handed it in, or seen results since.")
     task.categories, task.note = categories, note
     task.save()
-    if task.annotator.counts:
-        settle(gold_set, GoldPlace.objects.filter(pk=task.gold_place_id))
+    if annotator.counts:
+        settle(annotator.gold_set, GoldPlace.objects.filter(pk=task.gold_place_id))
 
 
-@transaction.atomic
-def skip(gold_set: GoldSet, user: User, id: int) -> None:
+def skip(annotator: Annotator, id: int) -> None:
     """Leaves the place to others. If nobody takes it, it comes back after all the rest."""
-    tasks = Task.objects.filter(pk=_own_task(gold_set, user, id).pk)
+    tasks = Task.objects.filter(pk=_own_task(annotator, id).pk)
     release(tasks.filter(state=State.OPEN))
     tasks.filter(state=State.REVISE).update(at=timezone.now())
 

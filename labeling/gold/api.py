@@ -2,6 +2,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
+from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.plumbing import resolve_type_hint
 from drf_spectacular.utils import extend_schema
@@ -16,9 +18,10 @@ from labeling.gold.browsing import find_places
 from labeling.gold.gate import hand_in
 from labeling.gold.guidelines import guidelines_version, make_example, save_guidelines
 from labeling.gold.importing import import_labels
-from labeling.gold.models import GoldSet
+from labeling.gold.models import Annotator, GoldSet
 from labeling.gold.report import SetFigures, set_figures
 from labeling.gold.settling import freeze
+from labeling.prepared import first, prepared
 from labeling.projects.models import Role
 from labeling.projects.taxonomy import taxonomy_of
 
@@ -62,19 +65,30 @@ class SetsAPI(ProjectAPI):
         return Response(shapes.summary(gold_set), status=201)
 
 
+@prepared
+def _numbered(project: int, id: int) -> QuerySet[GoldSet]:
+    return GoldSet.objects.filter(project=project, pk=id)
+
+
 class InSetAPI(ProjectAPI):
     gold_set: GoldSet
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.gold_set = get_object_or_404(self.project.gold_sets, pk=kwargs["id"])
+        found = first(_numbered(self.project.pk, kwargs["id"]))
+        if found is None:
+            raise Http404("The project has no such gold set.")
+        self.gold_set, found.project = found, self.project
 
     def overview(self) -> Response:
         return Response(shapes.overview(self.gold_set, self.user, self.role))
 
-    def work(self) -> Response:
-        task = annotating.next_task(self.gold_set, self.user)
-        return Response(shapes.work(annotating.annotator_in(self.gold_set, self.user), task))
+    def work(self, act: Callable[[Annotator], None] = lambda _: None) -> Response:
+        """The caller's next task, after the act."""
+        with annotating.at_work(self.gold_set, self.user) as annotator:
+            act(annotator)
+            task = annotating.next_task(annotator)
+        return Response(shapes.work(annotator, task))
 
     def case(self, number: int) -> Response:
         place = adjudicating.visible_place(self.gold_set, self.user, number)
@@ -153,8 +167,7 @@ class TaskAPI(InSetAPI):
         """Save an answer, and take the next task."""
         data = validated(takes.GoldAnswer, request.data)
         categories = taxonomy_of(self.project).resolve(data["categories"])
-        annotating.answer(self.gold_set, self.user, task, categories, data["note"])
-        return self.work()
+        return self.work(lambda who: annotating.answer(who, task, categories, data["note"]))
 
 
 class SkipAPI(InSetAPI):
@@ -163,8 +176,7 @@ class SkipAPI(InSetAPI):
     @gives(shapes.Work)
     def post(self, request: Request, slug: str, id: int, task: int) -> Response:
         """Leave the place to others or to the end, and take the next task."""
-        annotating.skip(self.gold_set, self.user, task)
-        return self.work()
+        return self.work(lambda who: annotating.skip(who, task))
 
 
 class HandInAPI(InSetAPI):

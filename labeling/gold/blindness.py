@@ -16,7 +16,7 @@ def why_blind(gold_set: GoldSet, user: User) -> str | None:
     part, project = part_of(gold_set, user), gold_set.project
     if part and not part.counts:
         return "You annotate this set, so its answers are hidden from you until you pass the gate."
-    elsewhere = places_of(project, sets_to_annotate(project, user).exclude(pk=gold_set.pk))
+    elsewhere = places_of(project, sets_to_annotate(project.pk, user.pk).exclude(pk=gold_set.pk))
     own = project.gold_sets.filter(pk=gold_set.pk)
     if len(elsewhere) and np.isin(elsewhere, places_of(project, own)).any():
         return "You are still annotating some of these places in another set."

@@ -1,6 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
 
+from labeling import prepared
 from labeling.projects.models import Project
 
 GUIDELINE_ANNOTATORS = 2
@@ -35,7 +36,7 @@ class GoldSet(models.Model):
 
     def lock(self) -> None:
         """Wait for the set's other writers, and keep them out until the transaction ends."""
-        self.refresh_from_db(from_queryset=GoldSet.objects.select_for_update(no_key=True))
+        prepared.lock(self)
 
 
 class GoldPlace(models.Model):

@@ -10,6 +10,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from numpy.typing import NDArray
 
 from labeling.gold.models import Annotator, GoldPlace, GoldSet, Version
+from labeling.prepared import prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.storage import Memo
@@ -22,8 +23,10 @@ _places: Memo[Places] = Memo(owners=32)
 
 def places_of(project: Project, sets: QuerySet[GoldSet]) -> Places:
     """The sets' place numbers, sorted."""
-    sizes = dict(sets.order_by("pk").values_list("pk", "size"))
+    return _places_in(project, dict(sets.order_by("pk").values_list("pk", "size")))
 
+
+def _places_in(project: Project, sizes: dict[int, int]) -> Places:
     def read() -> Places:
         found = GoldPlace.objects.filter(gold_set__in=sizes).values_list("place", flat=True)
         return np.unique(np.fromiter(found, np.uint32))
@@ -34,10 +37,15 @@ def places_of(project: Project, sets: QuerySet[GoldSet]) -> Places:
 
 def gold_places(project: Project) -> Places:
     """Every place of every set, frozen or not: these stay out of training and review."""
-    return places_of(project, project.gold_sets.all())
+    return _places_in(project, dict(_sizes(project.pk)))
 
 
-def sets_to_annotate(project: Project, user: User) -> QuerySet[GoldSet]:
+@prepared
+def _sizes(project: int) -> QuerySet[GoldSet, tuple[int, int]]:
+    return GoldSet.objects.filter(project=project).order_by("pk").values_list("pk", "size")
+
+
+def sets_to_annotate(project: int, user: int) -> QuerySet[GoldSet]:
     """The sets in which the user has tasks, or may yet get some."""
     waiting = GoldPlace.objects.filter(gold_set=OuterRef("gold_set"), state=GoldPlace.State.WAITING)
     parts = Annotator.objects.filter(
@@ -47,7 +55,7 @@ def sets_to_annotate(project: Project, user: User) -> QuerySet[GoldSet]:
         user=user,
         removed=False,
     )
-    return project.gold_sets.filter(pk__in=parts.values("gold_set"))
+    return GoldSet.objects.filter(project=project, pk__in=parts.values("gold_set"))
 
 
 def hidden_from(project: Project, user: User) -> Places:
@@ -55,10 +63,12 @@ def hidden_from(project: Project, user: User) -> Places:
 
     It is the whole of each sample, since hiding less would mark the reference places.
     """
-    # Every review request asks, and most people annotate nothing. This is the cheaper question.
-    if not Annotator.objects.filter(user=user).exists():
-        return np.zeros(0, np.uint32)
-    return places_of(project, sets_to_annotate(project, user))
+    return _places_in(project, dict(_sizes_to_annotate(project.pk, user.pk)))
+
+
+@prepared
+def _sizes_to_annotate(project: int, user: int) -> QuerySet[GoldSet, tuple[int, int]]:
+    return sets_to_annotate(project, user).order_by("pk").values_list("pk", "size")
 
 
 def scoring_version(project: Project, culture: str = "") -> Version | None:

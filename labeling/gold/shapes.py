@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Literal, TypedDict
+from typing import Any, Literal, TypedDict
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Prefetch, QuerySet
@@ -10,9 +10,10 @@ from django.db.models import Count, Prefetch, QuerySet
 from labeling.gold.annotating import is_on_duty, part_of, workload
 from labeling.gold.blindness import make_answers_final, why_blind
 from labeling.gold.guidelines import sections_now
-from labeling.gold.models import Annotator, GoldPlace, GoldSet, Guidelines, Task, Version
+from labeling.gold.models import Annotator, GoldPlace, GoldSet, Guidelines, Round, Task, Version
 from labeling.places.parsing import OTHER
 from labeling.places.snapshot import snapshot_of
+from labeling.prepared import first, prepared
 from labeling.projects.models import Project, Role
 from labeling.projects.taxonomy import Label, taxonomy_of
 from modeling.countries import country_name
@@ -145,7 +146,7 @@ def places(project: Project, numbers: Sequence[int]) -> list[Place]:
         if header.lower().startswith(HARMLESS_COLUMNS):
             headers[column] = header
     shown: list[Place] = []
-    for row in snapshot.frame[list(numbers)].iter_rows(named=True):
+    for row in (snapshot.frame.row(number, named=True) for number in numbers):
         row["country"] = row["country"] and country_name(row["country"])
         details = {header: row[column] for column, header in headers.items() if row[column]}
         shown.append(
@@ -154,9 +155,25 @@ def places(project: Project, numbers: Sequence[int]) -> list[Place]:
     return shown
 
 
+@prepared
+def _tasks_by_state(annotator: int) -> QuerySet[Task, tuple[Any, ...]]:
+    return Task.objects.filter(annotator=annotator).values_list("state").annotate(Count("pk"))
+
+
+@prepared
+def _last_round(annotator: int) -> QuerySet[Round]:
+    return Round.objects.filter(annotator=annotator).reverse()[:1]
+
+
+@prepared
+def _newest_guidelines(gold_set: int) -> QuerySet[Guidelines, int]:
+    versions = Guidelines.objects.filter(gold_set=gold_set).order_by("-number")
+    return versions.values_list("number", flat=True)[:1]
+
+
 def part(annotator: Annotator) -> Part:
-    tasks = dict(annotator.tasks.values_list("state").annotate(Count("pk")))
-    last, taxonomy = annotator.rounds.last(), taxonomy_of(annotator.gold_set.project)
+    tasks = dict(_tasks_by_state(annotator.pk))
+    last, taxonomy = first(_last_round(annotator.pk)), taxonomy_of(annotator.gold_set.project)
     status: Status = "revising" if last else "working"
     if annotator.removed:
         status = "removed"
@@ -194,7 +211,7 @@ def work(annotator: Annotator, task: Task | None) -> Work:
             "note": task.note,
             "answered": task.state in (Task.State.ANSWERED, Task.State.REVISE),
         }
-    guidelines = gold_set.guidelines.values_list("number", flat=True).latest()
+    [guidelines] = _newest_guidelines(gold_set.pk)
     return {"task": shown, "you": part(annotator), "guidelines": guidelines}
 
 

@@ -10,11 +10,11 @@ from django.views.decorators.cache import never_cache
 from rest_framework.serializers import Serializer
 
 from labeling.gold import shapes
-from labeling.gold.annotating import annotator_in, has_work, is_on_duty, part_of
+from labeling.gold.annotating import annotator_in, awaits, has_work, part_of
 from labeling.gold.blindness import look, why_blind
 from labeling.gold.browsing import find_places
 from labeling.gold.guidelines import guidelines_version
-from labeling.gold.models import GUIDELINE_ANNOTATORS, Annotator, GoldPlace, GoldSet
+from labeling.gold.models import GUIDELINE_ANNOTATORS, GoldPlace, GoldSet
 from labeling.gold.report import SetFigures, set_figures
 from labeling.gold.serializers import GoldGuidelinesVersion, GoldSample, GoldWho, PlaceFilters
 from labeling.gold.services import scoring_version
@@ -43,11 +43,6 @@ def _page(request: HttpRequest, name: str, gold_set: GoldSet, /, **context: Any)
     return render(request, f"gold/{name}.html", context)
 
 
-def _calls(part: Annotator | None) -> bool:
-    """Whether they have something to answer, or to hand in."""
-    return part is not None and is_on_duty(part) and (not part.counts or has_work(part))
-
-
 def _countries() -> list[tuple[str, str]]:
     return sorted(all_countries().items(), key=lambda country: country[1])
 
@@ -60,7 +55,7 @@ def set_list(request: HttpRequest, project: Project) -> HttpResponse:
         marks = {
             "scores": scoring is not None and scoring.gold_set_id == gold_set.pk,
             "complete": not gold_set.places.filter(state=GoldPlace.State.WAITING).exists(),
-            "calls": _calls(part_of(gold_set, signed_in(request))),
+            "calls": awaits(part_of(gold_set, signed_in(request))),
         }
         rows.append({**shapes.summary(gold_set), **marks})
     return render(request, "gold/list.html", {"rows": rows})
@@ -106,7 +101,7 @@ def overview(request: HttpRequest, project: Project, id: int) -> HttpResponse:
         steps=steps,
         next=next((step for step in steps if not step.done), None),
         has_work=part and has_work(part),
-        calls=_calls(part),
+        calls=awaits(part),
         people=unfinished and people_of(project).exclude(pk__in=unable.values("user")),
         lacks_guideline=gold_set.phase == GoldSet.Phase.GUIDELINE
         and team.filter(guideline=True).count() < GUIDELINE_ANNOTATORS,

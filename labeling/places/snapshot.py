@@ -10,9 +10,11 @@ from functools import cache
 from pathlib import Path
 
 import polars as pl
+from django.db.models import QuerySet
 
 from labeling.places.fields import OTHER
 from labeling.places.models import Import, PlaceRow
+from labeling.prepared import first, prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import Taxonomy, taxonomy_of
 from labeling.storage import Memo, written
@@ -80,7 +82,14 @@ def snapshot_of(project: Project) -> Snapshot:
 
 
 def latest_import(project: Project) -> Import | None:
-    return project.imports.exclude(version=None).order_by("-version").first()
+    if latest := first(_published_last(project.pk)):
+        latest.project = project
+    return latest
+
+
+@prepared
+def _published_last(project: int) -> QuerySet[Import]:
+    return Import.objects.filter(project=project).exclude(version=None).order_by("-version")[:1]
 
 
 def with_categories(places: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:

@@ -6,9 +6,10 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import Http404, HttpRequest, HttpResponseBase
 
+from labeling.prepared import first, prepared
 from labeling.projects.models import Membership, Project, Role
 
 View = Callable[..., HttpResponseBase]
@@ -32,15 +33,17 @@ def may_create_projects(user: User) -> bool:
 
 def admit(user: User, slug: str, needed: Role) -> tuple[Project, Role]:
     """The project and the user's role in it. An outsider cannot tell that it exists."""
-    try:
-        if user.is_superuser:
-            return Project.objects.get(slug=slug), Role.ADMIN
-        found = Membership.objects.select_related("project").get(user=user, project__slug=slug)
-    except (Project.DoesNotExist, Membership.DoesNotExist):
-        raise Http404("There is no such project, or you are not a member of it.") from None
-    role = Role(found.role)
-    require(role, needed)
-    return found.project, role
+    project = first(_with_role(slug, user.pk))
+    if project is None or not (role := Role.ADMIN if user.is_superuser else vars(project)["role"]):
+        raise Http404("There is no such project, or you are not a member of it.")
+    require(Role(role), needed)
+    return project, Role(role)
+
+
+@prepared
+def _with_role(slug: str, user: int) -> QuerySet[Project]:
+    theirs = Membership.objects.filter(project=OuterRef("pk"), user=user)
+    return Project.objects.filter(slug=slug).annotate(role=Subquery(theirs.values("role")))
 
 
 def require(role: Role, needed: Role) -> None:

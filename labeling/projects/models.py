@@ -5,6 +5,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import models
 
+from labeling import prepared
+
 
 class Role(models.TextChoices):
     """Each role can do all that the ones before it can."""
@@ -41,7 +43,7 @@ class Project(models.Model):
 
     def lock(self) -> None:
         """Wait for the project's other writers, and keep them out until the transaction ends."""
-        self.refresh_from_db(from_queryset=Project.objects.select_for_update(no_key=True))
+        prepared.lock(self)
 
 
 class Membership(models.Model):

@@ -12,7 +12,7 @@ from labeling.gold.services import gold_places
 from labeling.places.snapshot import Snapshot, snapshot_of
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
-from labeling.review.ledger import IS_REMOVAL, Ledger, ledger_of
+from labeling.review.ledger import Ledger, ledger_of
 from labeling.review.models import LOCAL
 from labeling.review.sets import Mask, Sets
 from labeling.review.suggestions import NONE, Suggestions, suggestions_of
@@ -44,59 +44,74 @@ class Board:
         suggestions: Suggestions,
         ledger: Ledger,
         gold: Places,
+        earlier: "Board | None" = None,
     ) -> None:
+        """`earlier` is this board with fewer decisions, and saves going through those again."""
         self.project, self.culture, self.taxonomy = project, culture, taxonomy_of(project)
         self.snapshot, self.suggestions, self.ledger = snapshot, suggestions, ledger
         self.size = snapshot.frame.height
         self.gold = gold[gold < self.size]
+        self.is_gold = np.zeros(self.size, bool)
+        self.is_gold[self.gold] = True
         # For each place, the row of the ledger that holds locally, and in this culture.
-        self.local = self._standing(LOCAL)
-        self.decision = self._standing(culture) if culture else self.local
-        self.renamed = self._renamed()
-        self.state = self._states()
-
-    def _standing(self, culture: str) -> NDArray[np.int32]:
-        rows = self.ledger.standing_rows(culture)
-        places = self.ledger.decisions["place"].to_numpy()[rows]
-        # The extra last entry takes the decisions on places that are newer than the snapshot.
-        standing = np.full(self.size + 1, NONE, np.int32)
-        standing[places.clip(max=self.size)] = rows
-        return standing[:-1]
-
-    def _decisions(self, culture: str, where: pl.Expr, *columns: str) -> pl.DataFrame:
-        """`place` and `columns` of the culture's standing decisions that meet a condition."""
-        decisions = self.ledger.decisions
-        holds = np.zeros(decisions.height, bool)
-        holds[self.ledger.standing_rows(culture)] = True
-        wanted = pl.lit(holds) & where & (pl.col("place") < self.size)
-        return decisions.lazy().filter(wanted).select("place", *columns).collect()
-
-    def _renamed(self) -> Mask:
+        self.local: NDArray[np.int32]
+        self.decision: NDArray[np.int32]
+        self.renamed: Mask
         """The places whose name has changed since they were decided."""
-        renamed = np.zeros(self.size, bool)
-        if self.snapshot.version > 1:
-            place = pl.col("place").clip(0, self.size - 1)
-            differs = pl.col("name") != pl.lit(self.snapshot.frame["name"]).gather(place)
-            renamed[self._decisions(self.culture, differs)["place"]] = True
-        return renamed
+        self.state: NDArray[np.int8]
+        if earlier and earlier._leads_to(self):
+            self.local, self.renamed = earlier.local.copy(), earlier.renamed.copy()
+            self.decision = earlier.decision.copy() if culture else self.local
+            self.state = earlier.state.copy()
+            self._take_in(earlier.ledger.decisions.height)
+        else:
+            self.local, self.renamed = np.full(self.size, NONE, np.int32), np.zeros(self.size, bool)
+            self.decision = self.local.copy() if culture else self.local
+            self.state = suggestions.offered.astype(np.int8)
+            self.state[self.gold] = State.UNREVIEWED
+            self.state[snapshot.frame["retired"].arg_true()] = State.RETIRED
+            self._take_in(0)
 
-    def _states(self) -> NDArray[np.int8]:
-        state = self.suggestions.offered.astype(np.int8)
-        decided = self.ledger.decisions["place"].to_numpy()[self.ledger.standing_rows(self.culture)]
-        state[decided[decided < self.size]] = State.DECIDED
+    def _leads_to(self, later: "Board") -> bool:
+        return (
+            self.snapshot is later.snapshot
+            and self.suggestions is later.suggestions
+            and np.array_equal(self.gold, later.gold)
+            and later.ledger.extends(self.ledger)
+        )
+
+    def _take_in(self, first: int) -> None:
+        """Applies the ledger's decisions from row `first` on."""
+        changed = []
+        for culture, standing in {LOCAL: self.local, self.culture: self.decision}.items():
+            rows, places = self.ledger.counting(culture, first)
+            known = places < self.size  # others are newer than the snapshot
+            np.maximum.at(standing, places[known], rows[known].astype(np.int32))
+            changed.append(places[known])
+        places = np.concatenate(changed)
+        self._restate(places[self.state[places] != State.RETIRED])
+
+    def _restate(self, places: Places) -> None:
+        decisions, state = self.ledger.decisions, self.state
+        offered = self.suggestions.offered[places] & ~self.is_gold[places]
+        state[places] = offered
+        is_decided = self.decision[places] != NONE
+        decided, offered = places[is_decided], offered[is_decided]
+        rows = self.decision[decided]
+        state[decided] = State.DECIDED
 
         # Rejecting leaves a place without categories unlabelled, so another guess is welcome.
-        refused = self._decisions(self.culture, pl.col("categories").list.len().fill_null(0) == 0)
-        if refused.height:
-            places = refused["place"].filter(self.suggestions.row[refused["place"]] != NONE)
-            proposed = self.suggestions.frame["categories"].gather(self.suggestions.row[places])
-            state[self._never_rejected(places, proposed)] = State.OPEN
+        refused = decided[offered & ~decisions["labels"][rows].to_numpy()]
+        if len(refused):
+            proposed = self.suggestions.frame["categories"][self.suggestions.row[refused]]
+            state[self._never_rejected(pl.Series(refused), proposed)] = State.OPEN
 
-        state[self.gold[state[self.gold] == State.OPEN]] = State.UNREVIEWED
-        state[np.flatnonzero(self.renamed)] = State.RECHECK
-        state[self._decisions(LOCAL, IS_REMOVAL)["place"]] = State.REMOVED
-        state[self.snapshot.frame["retired"].arg_true()] = State.RETIRED
-        return state
+        if self.snapshot.version > 1:
+            names = self.snapshot.frame["name"][decided]
+            self.renamed[decided] = (decisions["name"][rows] != names).to_numpy()
+            state[decided[self.renamed[decided]]] = State.RECHECK
+        local = places[self.local[places] != NONE]
+        state[local[decisions["removes"][self.local[local]].to_numpy()]] = State.REMOVED
 
     def _never_rejected(self, places: pl.Series, proposed: pl.Series) -> pl.Series:
         rejected = self.ledger.decisions.filter(
@@ -108,20 +123,25 @@ class Board:
     def current(self, places: Places) -> pl.Series:
         """Their categories, decisions applied. Null where only the imported ones speak."""
         decided = self.ledger.decisions["categories"]
-        layers = (pick(decided, rows[places]) for rows in (self.decision, self.local))
-        return pl.select(pl.coalesce(layers)).to_series()
+        local = pick(decided, self.local[places])
+        return pick(decided, self.decision[places]).fill_null(local) if self.culture else local
 
     def rows(self, places: Places) -> pl.DataFrame:
         """The snapshot's rows, with `decided` and `categories` as they are now, and the open
         `suggested` categories with their `confidence`."""
         offered = np.where(self.state[places] == State.OPEN, self.suggestions.row[places], NONE)
         decided = self.current(places)
-        return self.snapshot.frame[places].with_columns(
+        return self.snapshot.frame[places].with_columns_seq(
             decided=decided,
             categories=pl.coalesce(decided, "categories"),
             suggested=pick(self.suggestions.frame["categories"], offered),
             confidence=pick(self.suggestions.frame["confidence"], offered),
         )
+
+    def _decided_sets(self, standing: NDArray[np.int32]) -> Sets:
+        places = np.flatnonzero(standing != NONE)
+        categories = self.ledger.decisions["categories"][standing[places]]
+        return Sets(pl.DataFrame({"place": places, "categories": categories}), self.size)
 
     @cached_property
     def _labelled(self) -> list[Sets]:
@@ -129,12 +149,8 @@ class Board:
         imported = _imported.get(
             self.project.uid, self.snapshot.key, lambda: Sets(self.snapshot.frame, self.size)
         )
-        layers = [LOCAL, self.culture] if self.culture else [LOCAL]
-        given = pl.col("categories").is_not_null()
-        return [
-            imported,
-            *(Sets(self._decisions(c, given, "categories"), self.size) for c in layers),
-        ]
+        layers = [self.local, self.decision] if self.culture else [self.local]
+        return [imported, *map(self._decided_sets, layers)]
 
     def has(self, category: int) -> Mask:
         """The places that have the category or one below it, now or as suggested."""
@@ -157,9 +173,8 @@ class Board:
 def pick(column: pl.Series, rows: NDArray[np.int32]) -> pl.Series:
     """As `gather`, with null for NONE."""
     missing = np.flatnonzero(rows == NONE)
-    if len(missing) == len(rows):
-        return column.clear(len(rows))
-    return column[pl.Series(rows).scatter(missing, None) if len(missing) else rows]
+    positions = pl.Series(rows.astype(np.uint32))
+    return column[positions.scatter(missing, None) if len(missing) else positions]
 
 
 _imported: Memo[Sets] = Memo()
@@ -174,8 +189,8 @@ def board_of(project: Project, culture: str = LOCAL, *, suggesting: bool = True)
         culture = require_culture(run or require_active_run(project), culture)
     ledger, snapshot, gold = ledger_of(project), snapshot_of(project), gold_places(project)
     suggestions = suggestions_of(project, snapshot, run, culture)
-    return _boards[bool(culture)].get(
+    return _boards[bool(culture)].update(
         (project.uid, culture, suggesting),
         (suggestions.version, ledger.revision, gold.tobytes()),
-        lambda: Board(project, culture, snapshot, suggestions, ledger, gold),
+        lambda earlier: Board(project, culture, snapshot, suggestions, ledger, gold, earlier),
     )

@@ -14,6 +14,7 @@ from labeling.bulk import insert
 from labeling.log.services import log
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
+from labeling.review.claims import hold_again
 from labeling.review.ledger import SET, SETS, current_places
 from labeling.review.models import LOCAL, Action, Decision, Step
 from labeling.runs.services import retrain_if_due
@@ -36,7 +37,7 @@ def record(
     step = project.steps.create(by=by, bulk=bulk, size=rows.height, request=request or uuid.uuid4())
     insert(
         Decision,
-        rows.select(
+        rows.select_seq(
             *("place", "name", "action", "confidence", "audit"),
             *(_as_json(name) for name in SETS),
             project_id=pl.lit(project.pk),
@@ -80,6 +81,8 @@ def undo(project: Project, steps: QuerySet[Step], *, by: User) -> int:
     if decisions > 1 or standing.exclude(by=by).exists():
         whose = {name or "an import" for name in standing.values_list("by__username", flat=True)}
         log(project, f"Undid {decisions:,} of the decisions of {', '.join(sorted(whose))}.")
+    if decisions == 1 and (own := standing.filter(by=by).first()):
+        hold_again(own, by=by)
     standing.update(undone_at=timezone.now(), undone_by=by)
     _revise(project)
     return decisions

@@ -1,31 +1,42 @@
 """Why a place has its suggestion, and what has happened to it so far."""
 
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import polars as pl
-from rapidfuzz import fuzz, process
+from django.db.models import QuerySet
 
 from labeling.cultures import services as cultures
-from labeling.places.models import PlaceRow
-from labeling.review.board import Board, State
+from labeling.places.models import Import, PlaceRow
+from labeling.prepared import prepared
+from labeling.review.board import Board
+from labeling.review.ledger import decisions_on
+from labeling.review.similar import similar_places
 from labeling.runs.models import Run
 from labeling.runs.results import function_names, table_of
 from modeling.functions.votes import IMPORTED
 from modeling.telling_words import words_of
 
 SHOWN = 4
-MOST_COMPARED = 2000
-LEAST_SIMILARITY = 65
 
 
 def why(board: Board, place: int) -> dict[str, Any]:
     """Nothing that a run says of a gold place is shown."""
-    run, row = board.suggestions.run, board.rows(np.array([place])).row(0, named=True)
     found: dict[str, Any] = {"reason": None, "votes": [], "words": [], "similar": []}
-    if place in board.gold:
+    if board.is_gold[place]:
         return found
-    found["similar"] = _similar(board, place, row["search"])
+    run, paths = board.suggestions.run, board.taxonomy.paths
+    rows = board.rows(np.append(place, similar_places(board, place, SHOWN)))
+    row, *others = rows.iter_rows(named=True)
+    found["similar"] = [
+        {
+            "place": other["place"],
+            "name": other["name"],
+            "categories": [paths[id] for id in other["categories"]],
+        }
+        for other in others
+    ]
     if run:
         found["votes"] = _votes(board, run, place)
     if run and row["suggested"]:
@@ -37,57 +48,58 @@ def why(board: Board, place: int) -> dict[str, Any]:
 
 
 def _votes(board: Board, run: Run, place: int) -> list[dict[str, Any]]:
-    votes = table_of(run, "votes")
+    votes, paths = table_of(run, "votes"), board.taxonomy.paths
     start, end = np.searchsorted(votes["place"].to_numpy(), np.array([place, place + 1], np.uint32))
-    votes = votes[int(start) : int(end)].filter(pl.col("voter") != IMPORTED)
-    paths = board.taxonomy.as_paths(votes["categories"]).to_list()
     return [
-        {"function": voter, "name": function_names(run).get(voter, ""), "categories": categories}
-        for voter, categories in zip(votes["voter"], paths, strict=True)
+        {
+            "function": vote["voter"],
+            "name": function_names(run).get(vote["voter"], ""),
+            "categories": [paths[id] for id in board.taxonomy.current(vote["categories"])],
+        }
+        for vote in votes[int(start) : int(end)].iter_rows(named=True)
+        if vote["voter"] != IMPORTED
     ]
 
 
 def _words(board: Board, run: Run, name: str, suggested: list[int]) -> list[dict[str, Any]]:
-    words = words_of(pl.Series([name])).item().to_list()
-    telling = table_of(run, "words").filter(pl.col("word").is_in(words))
-    telling = telling.filter(pl.col("category").is_in(suggested)).sort("share", descending=True)
-    rows = telling.unique("word", keep="first", maintain_order=True).head(SHOWN).to_dicts()
-    return [row | {"category": board.taxonomy.paths[row["category"]]} for row in rows]
+    table, words = table_of(run, "words"), words_of(pl.Series([name])).item()
+    starts, ends = (table["word"].search_sorted(words, side) for side in ("left", "right"))
+    rows = [
+        row
+        for start, end in zip(starts, ends, strict=True)
+        for row in table[start:end].iter_rows(named=True)
+        if row["category"] in suggested
+    ]
+    best = {row["word"]: row for row in sorted(rows, key=itemgetter("share"))}
+    shown = sorted(best.values(), key=itemgetter("share", "word"), reverse=True)[:SHOWN]
+    return [row | {"category": board.taxonomy.paths[row["category"]]} for row in shown]
 
 
-def _similar(board: Board, place: int, name: str) -> list[dict[str, Any]]:
-    """Decided places that share a word with the name, by how alike the names are."""
-    decided = board.state == State.DECIDED
-    decided[board.gold] = decided[place] = False
-    others = board.snapshot.frame.select("place", "search")[np.flatnonzero(decided)]
-    words = [word for word in name.split() if len(word) > 2] or [name]
-    others = others.filter(pl.col("search").str.contains_any(words)).tail(MOST_COMPARED)
-    alike = process.extract(
-        name, others["search"].to_list(), scorer=fuzz.token_set_ratio, limit=SHOWN,
-        score_cutoff=LEAST_SIMILARITY,
-    )  # fmt: skip
-    rows = board.rows(others["place"].gather([position for *_, position in alike]).to_numpy())
-    return rows.select("place", "name", board.taxonomy.as_paths(rows["categories"])).to_dicts()
+@prepared
+def _imports_of(project: int, place: int) -> QuerySet[PlaceRow, tuple[Any, ...]]:
+    imports = Import.objects.filter(project=project).exclude(version=None)
+    return PlaceRow.objects.filter(source__in=imports, place=place).values_list(
+        *("source__job__seen_at", "source__job__started_by__username", "source__file_name"),
+        *("name", "sources", "retired"),
+    )
 
 
 def history(board: Board, place: int) -> list[dict[str, Any]]:
     """Imports, decisions and their undoing, newest first."""
     project, paths = board.project, board.taxonomy.paths
-    imports = project.imports.exclude(version=None)
-    rows = PlaceRow.objects.filter(source__in=imports, place=place)
     events = [
         {
-            "at": row.source.job.seen_at,
-            "by": row.source.job.started_by,
-            "what": f"Retired, since {row.source.file_name} lacked it"
-            if row.retired
-            else f"Imported from {row.source.file_name} as “{row.name}”",
-            "categories": [text for text in row.sources.split("|") if text],
+            "at": at,
+            "by": by,
+            "what": f"Retired, since {file} lacked it"
+            if retired
+            else f"Imported from {file} as “{name}”",
+            "categories": [text for text in sources.split("|") if text],
             "culture": "",
         }
-        for row in rows.select_related("source__job__started_by")
+        for at, by, file, name, sources, retired in _imports_of(project.pk, place)
     ]
-    for one in project.decisions.filter(place=place).select_related("step__by", "step__undone_by"):
+    for one in decisions_on(project.pk, place):
         step, what = one.step, one.get_action_display()
         categories = [paths[id] for id in board.taxonomy.current(one.categories or ())]
         what += f" with {step.size - 1:,} others" if step.bulk and step.size > 1 else ""

@@ -1,17 +1,19 @@
 """A project's decisions in memory. After the first read, only new ones are fetched."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import polars as pl
-from django.db.models import TextField
+from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from labeling.gold.services import gold_places
 from labeling.places.snapshot import snapshot_of
+from labeling.prepared import prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
-from labeling.review.models import LOCAL, REMOVALS, Action
+from labeling.review.models import LOCAL, REMOVALS, Action, Decision, Step
 from labeling.storage import Memo
 
 SET = pl.List(pl.Int32)
@@ -40,7 +42,8 @@ BULK_WEIGHT = 0.3
 @dataclass(frozen=True)
 class Ledger:
     decisions: pl.DataFrame
-    """Every decision, oldest first, in COLUMNS. The sets are lists of category ids."""
+    """Every decision, oldest first, in COLUMNS, and whether it `labels` or `removes` its place.
+    The sets are lists of category ids."""
     undone: list[int]
     """Ids of steps."""
     taxonomy_revision: int
@@ -52,13 +55,26 @@ class Ledger:
         """The id of the last decision, or 0."""
         return int(self.decisions["id"][-1]) if self.decisions.height else 0
 
+    def extends(self, earlier: "Ledger") -> bool:
+        """Whether all that has changed is that decisions were added."""
+        return (
+            self.revision >= earlier.revision
+            and self.taxonomy_revision == earlier.taxonomy_revision
+            and self.undone == earlier.undone
+        )
+
+    def counting(self, culture: str, first: int = 0) -> tuple[np.ndarray, np.ndarray]:
+        """From row `first` on, the rows and places of the culture's decisions, less undone ones."""
+        later = self.decisions.slice(first)
+        counts = (later["culture"] == culture).to_numpy()
+        rows = np.flatnonzero(counts & ~np.isin(later["step"].to_numpy(), self.undone))
+        return first + rows, later["place"].to_numpy()[rows]
+
     def standing_rows(self, culture: str = LOCAL) -> np.ndarray:
         """The rows of `decisions` that hold in the culture: one for each decided place."""
         if culture not in self._standing:
-            counts = (pl.col("culture") == culture) & ~pl.col("step").is_in(self.undone)
-            rows = self.decisions.select(counts.arg_true()).to_series().to_numpy()
-            places = self.decisions["place"].to_numpy()[rows]
-            newest = np.zeros(places.max(initial=0) + 1, np.uint32)
+            rows, places = self.counting(culture)
+            rows, newest = rows.astype(np.uint32), np.zeros(places.max(initial=0) + 1, np.uint32)
             np.maximum.at(newest, places, rows)
             self._standing[culture] = rows[newest[places] == rows]
         return self._standing[culture]
@@ -72,24 +88,48 @@ _memo: Memo[Ledger] = Memo()
 
 def ledger_of(project: Project) -> Ledger:
     # Not the instance's own number: what is kept in memory shares instances between threads.
-    revision = Project.objects.values_list("decisions_revision", flat=True).get(pk=project.pk)
+    [revision] = _revision(project.pk)
 
     def extend(held: Ledger | None) -> Ledger:
         if held and held.taxonomy_revision != project.taxonomy_revision:
             held = None
-        # Writers hold the project's lock, so ids rise in the order of their commits.
-        rows = project.decisions.filter(pk__gt=held.newest if held else 0).order_by("pk")
-        texts = [Cast(name, TextField()) for name in SETS]
-        values = rows.values_list(*COLUMNS.names()[:8], "step__bulk", "step__by", *texts)
-        new = pl.DataFrame(list(values), schema=COLUMNS, orient="row")
-        new = new.with_columns(pl.col(SETS).str.json_decode(SET))
-        new = new.with_columns(taxonomy_of(project).follow(new[name]) for name in SETS)
-        decisions = pl.concat([held.decisions, new]) if held else new
-        undone = project.steps.filter(undone_at__isnull=False).values_list("pk", flat=True)
-        decisions = decisions.rechunk() if decisions.n_chunks() > 16 else decisions
-        return Ledger(decisions, list(undone), project.taxonomy_revision, revision)
+        rows = decisions_after(project.pk, held.newest if held else 0)
+        new = pl.DataFrame(rows, schema=COLUMNS, orient="row")
+        new = new.with_columns_seq(pl.col(SETS).str.json_decode(SET), removes=IS_REMOVAL)
+        new = new.with_columns_seq(taxonomy_of(project).follow(new[name]) for name in SETS)
+        new = new.with_columns_seq(labels=pl.col("categories").list.len().fill_null(0) > 0)
+        decisions = held.decisions.vstack(new) if held else new
+        decisions = decisions.rechunk() if decisions.n_chunks() > 32 else decisions
+        return Ledger(decisions, _undone(project.pk), project.taxonomy_revision, revision)
 
     return _memo.update(project.uid, (revision, project.taxonomy_revision), extend)
+
+
+@prepared
+def _revision(project: int) -> QuerySet[Project, int]:
+    return Project.objects.filter(pk=project).values_list("decisions_revision", flat=True)
+
+
+@prepared
+def decisions_after(project: int, newest: int) -> QuerySet[Decision, tuple[Any, ...]]:
+    """In COLUMNS. Writers hold the project's lock, so ids rise in the order of their commits."""
+    rows = Decision.objects.filter(project=project, pk__gt=newest).order_by("pk")
+    texts = [Cast(name, TextField()) for name in SETS]
+    return rows.values_list(*COLUMNS.names()[:8], "step__bulk", "step__by", *texts)
+
+
+@prepared
+def decisions_on(project: int, place: int) -> QuerySet[Decision]:
+    """From the database, oldest first, undone ones too."""
+    return (
+        Decision.objects.filter(project=project, place=place).select_related("step").order_by("pk")
+    )
+
+
+@prepared
+def _undone(project: int) -> QuerySet[Step, int]:
+    steps = Step.objects.filter(project=project, undone_at__isnull=False)
+    return steps.values_list("pk", flat=True)
 
 
 def reviewed_labels(project: Project) -> pl.DataFrame:
@@ -98,7 +138,7 @@ def reviewed_labels(project: Project) -> pl.DataFrame:
     place, categories, weight, audit, bulk, user (an id). A bulk decision is no evidence of
     precision, and an audit label is never trained on.
     """
-    labelled = (pl.col("categories").list.len() > 0) & ~IS_REMOVAL
+    labelled = pl.col("labels") & ~IS_REMOVAL
     gold = pl.Series(gold_places(project), dtype=pl.UInt32).implode()
     weight = pl.when("bulk").then(BULK_WEIGHT).otherwise(1).cast(pl.Float32).alias("weight")
     return (

@@ -34,7 +34,7 @@ def describe(board: Board, places: Places) -> list[dict[str, Any]]:
     taxonomy, decisions = board.taxonomy, board.ledger.decisions
     state = board.state[places]
     standing = np.where(state == State.REMOVED, board.local[places], board.decision[places])
-    rows = board.rows(places).with_columns(
+    rows = board.rows(places).with_columns_seq(
         state=pl.Series(np.where(board.renamed[places], State.RECHECK, state)),
         decision=pick(decisions["id"], standing),
         action=pick(decisions["action"], standing),

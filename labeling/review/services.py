@@ -8,13 +8,16 @@ import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 
 from labeling.errors import Conflict
 from labeling.gold.services import hidden_from
+from labeling.prepared import first, prepared
 from labeling.projects.models import Project
+from labeling.review import claims
 from labeling.review.board import Board, Places, State, board_of
 from labeling.review.deciding import record
-from labeling.review.ledger import SET
+from labeling.review.ledger import SET, decisions_on
 from labeling.review.models import LOCAL, REMOVALS, Action, Decision, Step
 from labeling.review.sets import Mask
 from modeling.errors import InputError
@@ -65,8 +68,8 @@ def decide(
             offered = board.taxonomy.tree.most_specific(
                 id for path in suggested for id in board.taxonomy.candidates(path)
             )
-        drawn = project.claims.filter(place=place, culture=board.culture, by=by, audit=True)
-        audit = drawn.exists() or bool(standing and standing.audit)
+        drawn = claims.finish(project, board.culture, place, by=by)
+        audit = drawn or bool(standing and standing.audit)
         decision = {
             "place": place,
             "name": row["name"],
@@ -149,13 +152,18 @@ def decide_all(
 
 
 def _repeated(project: Project, request: uuid.UUID | None) -> Step | None:
-    return project.steps.filter(request=request).first() if request else None
+    return first(_steps_of(project.pk, request)) if request else None
+
+
+@prepared
+def _steps_of(project: int, request: uuid.UUID) -> QuerySet[Step]:
+    return Step.objects.filter(project=project, request=request)
 
 
 def _standing(project: Project, place: int, culture: str) -> Decision | None:
     """From the database, under the lock. A removal holds in every culture."""
-    decisions = project.decisions.filter(place=place, step__undone_at=None)
-    newest = {one.culture: one for one in decisions.select_related("step__by").order_by("pk")}
+    decisions = decisions_on(project.pk, place)
+    newest = {one.culture: one for one in decisions if one.step.undone_at is None}
     local = newest.get(LOCAL)
     return local if local and local.action in REMOVALS else newest.get(culture)
 

@@ -39,11 +39,12 @@ def places(request: HttpRequest, project: Project) -> HttpResponse:
 
 @member(Role.REVIEWER)
 def review_map(request: HttpRequest, project: Project) -> HttpResponse:
-    run = active_run(project)
+    run, snapshot = active_run(project), snapshot_of(project)
     context = {
         "run": run,
         "running": None if run else open_run(project),
-        "has_places": snapshot_of(project).size > 0,
+        "has_places": snapshot.size > 0,
+        "mapless": snapshot.frame["lat"].null_count() == snapshot.frame.height,
         "cultures": cultures_of(run) if run else [],
         "countries": country_counts(project),
         "functions": sorted(function_names(run).items(), key=lambda f: f[1]) if run else [],

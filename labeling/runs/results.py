@@ -4,7 +4,9 @@ from pathlib import Path
 from typing import Literal
 
 import polars as pl
+from django.db.models import QuerySet
 
+from labeling.prepared import first, prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.runs.models import Run
@@ -19,8 +21,15 @@ _function_names: Memo[dict[int, str]] = Memo()
 
 
 def active_run(project: Project) -> Run | None:
+    if run := first(_active(project.pk)):
+        run.project = project
+    return run
+
+
+@prepared
+def _active(project: int) -> QuerySet[Run]:
     bulky = ("history", "scores", "weak_labels", "inputs")
-    return project.runs.defer(*bulky).filter(active=True).first()
+    return Run.objects.defer(*bulky).filter(project=project, active=True)
 
 
 def require_active_run(project: Project) -> Run:

@@ -7,13 +7,14 @@ from typing import Any
 from celery import signature
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Max, Sum
+from django.db.models import Max, QuerySet, Sum
 
 from labeling.errors import Conflict
 from labeling.jobs import services as jobs
 from labeling.jobs.models import Job
 from labeling.log.services import log
 from labeling.places.snapshot import latest_import
+from labeling.prepared import first, prepared
 from labeling.projects.models import Project
 from labeling.runs.models import AutoRetrain, Run
 from labeling.runs.results import active_run
@@ -117,8 +118,12 @@ def decisions_since(project: Project, last_step: int) -> int:
 
 def auto_retrain_of(project: Project) -> int:
     """The number of new decisions that starts a run. 0: none does."""
-    found = AutoRetrain.objects.filter(project=project).first()
-    return found.decisions if found else 0
+    return first(_auto_retrain(project.pk)) or 0
+
+
+@prepared
+def _auto_retrain(project: int) -> QuerySet[AutoRetrain, int]:
+    return AutoRetrain.objects.filter(project=project).values_list("decisions", flat=True)
 
 
 def set_auto_retrain(project: Project, decisions: int) -> None:

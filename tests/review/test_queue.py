@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from labeling.review import queue
+from labeling.accounts.services import user_named
+from labeling.review import claims, queue
+from labeling.review.board import board_of
 from labeling.review.ledger import audit_labels
 from tests.towns import SIZE
 
@@ -56,11 +58,11 @@ def test_a_gold_place_is_never_queued_and_shows_nothing_of_the_run(
     assert reviewer.count(q="luna", min=0) == 8
 
 
-def test_an_audit_place_needs_an_answer_and_counts_even_when_late(trained, reviewer, admin):
+def test_an_audit_place_needs_an_answer_and_counts_even_when_late(trained, reviewer):
     drawn = next(place["place"] for _ in range(5) for place in reviewer.take(20) if place["audit"])
     assert "Edit it" in reviewer.decide(drawn, "reject", status=400)["detail"]
     trained.claims.update(expires_at=timezone.now())
-    admin.take(1, q="nothing")
+    claims.forget_old()
     reviewer.decide(drawn, "edit", categories=["retail"])
     assert audit_labels(trained)["place"].to_list() == [drawn]
 
@@ -70,3 +72,22 @@ def test_a_gold_place_is_not_reached_through_its_neighbours(trained, reviewer, c
     (tmp_path / "gold.csv").write_text("id,categories\np3,retail\np6,retail\n")
     command("import_labels", "city", tmp_path / "gold.csv", "--as", "gold")
     assert (reviewer.place(0)["why"]["similar"], reviewer.count(change=6)) == ([], 0)
+
+
+def test_a_place_decided_while_the_queue_is_being_read_is_not_handed_out(trained, reviewer):
+    [taken] = numbers(reviewer.take(1, q="luna"))
+    trained.refresh_from_db()
+    before = board_of(trained)
+    reviewer.decide(taken, "accept")
+    luna, admin = {"q": "luna", "show": "open"}, user_named("admin")
+    handed = queue.hand_out(before, luna, "useful", to=admin, count=9, afresh=False)
+    assert {claim.place for claim in handed} == set(range(9)) - {taken}
+
+
+def test_undoing_a_decision_keeps_its_place_from_other_reviewers(trained, reviewer, admin):
+    [taken] = numbers(reviewer.take(1, q="luna"))
+    step = reviewer.decide(taken, "accept")
+    claims.forget_old()
+    assert not trained.claims.exists()
+    reviewer.undo(step)
+    assert set(numbers(admin.take(9, q="luna"))) == set(range(9)) - {taken}

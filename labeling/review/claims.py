@@ -1,0 +1,67 @@
+"""Who holds which place."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from labeling.prepared import first, prepared
+from labeling.projects.models import Project
+from labeling.review.models import Claim, Decision, Step
+
+HELD_FOR = timedelta(minutes=10)
+LATE = timedelta(days=1)
+
+
+@prepared
+def held(project: int, culture: str, now: datetime) -> QuerySet[Claim, int]:
+    claims = Claim.objects.filter(project=project, culture=culture, expires_at__gt=now)
+    return claims.values_list("place", flat=True)
+
+
+def hold(project: Project, culture: str, audit: Mapping[int, bool], *, by: User) -> list[Claim]:
+    """`audit` says of each place whether it was drawn at random."""
+    shared = {"project": project, "culture": culture, "by": by}
+    until = timezone.now() + HELD_FOR
+    return Claim.objects.bulk_create(
+        [Claim(**shared, place=place, audit=audit[place], expires_at=until) for place in audit],
+        update_conflicts=True,
+        unique_fields=["project", "culture", "place"],
+        update_fields=["by", "audit", "expires_at"],
+    )
+
+
+def give_back(project: Project, culture: str, *, by: User) -> None:
+    now = timezone.now()
+    project.claims.filter(culture=culture, by=by, expires_at__gt=now).update(expires_at=now)
+
+
+def finish(project: Project, culture: str, place: int, *, by: User) -> bool:
+    """Ends their hold on a place that they decide, and says whether it was drawn at random."""
+    claim = first(_of_place(project.pk, culture, place, by.pk))
+    if claim:
+        claim.expires_at = timezone.now()
+        claim.save(update_fields=["expires_at"])
+    return bool(claim and claim.audit)
+
+
+@prepared
+def _of_place(project: int, culture: str, place: int, by: int) -> QuerySet[Claim]:
+    return Claim.objects.filter(project=project, culture=culture, place=place, by=by)
+
+
+def hold_again(step: Step, *, by: User) -> None:
+    """The page gives a place back to the one who undid their decision on it."""
+    for one in Decision.objects.filter(step=step):
+        if one.place not in held(step.project_id, one.culture, timezone.now()):
+            hold(step.project, one.culture, {one.place: one.audit}, by=by)
+
+
+def forget_old() -> None:
+    """An audit claim outlives its hold, so that a late answer is still an audit label."""
+    now = timezone.now()
+    over = Claim.objects.filter(Q(expires_at__lte=now, audit=False) | Q(expires_at__lt=now - LATE))
+    if over.exists():  # deleting waits for SQLite's other writers
+        over.delete()

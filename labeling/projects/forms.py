@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Any
 
+from anyascii import anyascii
 from django import forms
 from django.utils.text import slugify
 
@@ -25,7 +26,7 @@ class ProjectForm(forms.Form):
     def clean(self) -> dict[str, Any]:
         data = self.cleaned_data
         if "name" in data and data.get("slug") == "":
-            data["slug"] = slugify(data["name"])[:50]
+            data["slug"] = slugify(anyascii(data["name"]))[:50]
             if not data["slug"]:
                 self.add_error("slug", "Give a short name in Latin letters.")
         return data

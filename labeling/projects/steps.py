@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
+from django.contrib.auth.models import User
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
 from labeling.functions.services import function_versions
+from labeling.gold.annotating import awaits, part_of
+from labeling.gold.services import scoring_version, sets_to_annotate
 from labeling.jobs.models import Job
 from labeling.places.counts import source_counts
 from labeling.places.snapshot import snapshot_of
@@ -38,7 +41,7 @@ class LoopStep:
     url: str = ""
 
 
-def steps_of(project: Project, role: Role) -> list[LoopStep]:
+def steps_of(project: Project, user: User, role: Role) -> list[LoopStep]:
     places = snapshot_of(project).size
     taxonomy = taxonomy_of(project)
     mapped = [not taxonomy.is_unmapped(text) for text, _ in source_counts(project)]
@@ -46,7 +49,8 @@ def steps_of(project: Project, role: Role) -> list[LoopStep]:
     steps = [
         _team(project),
         _places(project, places, unmapped=mapped.count(False)),
-        _functions(functions, needed=not any(mapped)),
+        _functions(functions, needed=not any(mapped), has_categories=bool(taxonomy.categories)),
+        _gold(project, user, possible=places > 0),
         _training(project, possible=places > 0),
         _review(project),
         LoopStep(
@@ -59,8 +63,9 @@ def steps_of(project: Project, role: Role) -> list[LoopStep]:
         if not (role.covers(step.role) and step.due):
             step.action = ""
     mine = [step for step in steps if step.action]
-    # With nothing left to do, another function is always useful.
-    pending = [step for step in mine if not (step.done or step.optional)] or mine[-1:]
+    pending = [step for step in mine if not (step.done or step.optional)]
+    # Others wait for gold answers. With nothing left to do, another function is always useful.
+    pending = [step for step in pending if step.action == "Annotate"] or pending or mine[-1:]
     for step in pending[:1]:
         step.next = True
     return steps
@@ -94,16 +99,38 @@ def _places(project: Project, places: int, unmapped: int) -> LoopStep:
     return _with_job(step, project.jobs.filter(places_import__isnull=False).last())
 
 
-def _functions(functions: int, needed: bool) -> LoopStep:
-    state = "A function votes for a category when, say, a name holds a keyword."
-    if functions:
-        state = f"{counted(functions, 'function')} in use."
-    elif not needed:
-        state += " The imported categories are enough to train."
-    return LoopStep(
-        "Write functions", state, functions > 0, "New function", "functions:new", Role.ANNOTATOR,
-        optional=not needed,
+def _functions(functions: int, needed: bool, has_categories: bool) -> LoopStep:
+    step = LoopStep(
+        "Write functions", "A function votes for a category when, say, a name holds a keyword.",
+        functions > 0, "Start", "functions:list", Role.ANNOTATOR, optional=not needed,
     )  # fmt: skip
+    if functions:
+        step.state = f"{counted(functions, 'function')} in use."
+        step.action, step.page = "New function", "functions:new"
+    elif not has_categories:
+        step.state += " The project has no category yet: add some, or import places that have them."
+        step.action, step.page, step.role = "Categories", "projects:categories", Role.ADMIN
+    elif not needed:
+        step.state += " The imported categories are enough to train."
+    return step
+
+
+def _gold(project: Project, user: User, possible: bool) -> LoopStep:
+    version = scoring_version(project)
+    step = LoopStep(
+        "Build a gold set", "A sample that people label blind gives each run a fair score.",
+        version is not None, "Gold sets", "gold:list", Role.ADMIN, possible, optional=True,
+    )  # fmt: skip
+    if version:
+        step.state = f"Runs are scored on {version}, of {counted(version.size, 'place')}."
+    if any(awaits(part_of(one, user)) for one in sets_to_annotate(project.pk, user.pk)):
+        step.state, step.action, step.role = (
+            "Places wait for your answers.",
+            "Annotate",
+            Role.ANNOTATOR,
+        )
+        step.done = step.optional = False
+    return step
 
 
 def _training(project: Project, possible: bool) -> LoopStep:
@@ -121,7 +148,7 @@ def _training(project: Project, possible: bool) -> LoopStep:
         "Train",
         state,
         bool(run) and not news,
-        "Retrain",
+        "Retrain" if run else "Train",
         "runs:list",
         Role.ADMIN,
         possible,

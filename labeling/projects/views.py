@@ -40,7 +40,8 @@ def new_project(request: HttpRequest) -> HttpResponse:
 
 @member(Role.ANNOTATOR)
 def home(request: HttpRequest, project: Project) -> HttpResponse:
-    return render(request, "projects/home.html", {"steps": steps_of(project, role_of(request))})
+    steps = steps_of(project, signed_in(request), role_of(request))
+    return render(request, "projects/home.html", {"steps": steps})
 
 
 @never_cache

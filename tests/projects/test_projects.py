@@ -1,6 +1,8 @@
 import pytest
 from django.core.management import CommandError
 
+from labeling.accounts.services import user_named
+from labeling.projects.forms import ProjectForm
 from labeling.projects.models import Role
 from labeling.projects.services import create_project, set_member
 from labeling.projects.steps import steps_of
@@ -50,9 +52,15 @@ def test_a_removed_member_loses_access_at_once(project, api_of):
     assert reviewer.get("/api/projects/city/").status_code == 404
 
 
+def test_a_short_name_is_made_from_a_name_in_any_script():
+    form = ProjectForm({"name": "Địa điểm Việt Nam", "taxonomy": "data"})
+    assert form.is_valid()
+    assert form.cleaned_data["slug"] == "dia-diem-viet-nam"
+
+
 def next_step(project, role=Role.ADMIN):
     project.refresh_from_db()
-    return next(step.title for step in steps_of(project, role) if step.next)
+    return next(step.title for step in steps_of(project, user_named(role), role) if step.next)
 
 
 def test_the_overview_leads_a_new_project_to_places_and_then_functions(project, add_places):
@@ -62,6 +70,14 @@ def test_the_overview_leads_a_new_project_to_places_and_then_functions(project, 
     add_places(project, [{"name": "Roma", "categories": "food"}])
     assert next_step(project) == "Train"
     assert next_step(project, Role.ANNOTATOR) == "Write functions"
+
+
+def test_the_overview_leads_an_annotator_to_the_gold_places_that_wait(project, add_places, admin):
+    add_places(project, town())
+    team = ["annotator", "reviewer"]
+    admin.post("gold", name="Gold", size=40, guideline_annotators=team, annotators=team)
+    assert next_step(project, Role.ANNOTATOR) == "Build a gold set"
+    assert next_step(project) == "Write functions"
 
 
 def test_the_overview_leads_a_trained_project_through_review_to_export(trained, admin):

@@ -5,8 +5,9 @@ PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
 TORCH := $(shell grep '^torch==' requirements.txt)
 # On Linux, PyPI's torch brings gigabytes of CUDA. Empty this to take that one with no GPU too.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
+LABEL_STUDIO ?= build/label-studio/bin/label-studio
 
-.PHONY: run install test test-postgresql test-package lint
+.PHONY: run install test test-postgresql test-package lint bench
 
 run: install
 	@exec $(BIN)/python manage.py serve --demo $(if $(PORT),--port $(PORT))
@@ -27,6 +28,15 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Options go in BENCH, such as BENCH="--sizes 1000". BENCH=--help lists them.
+bench: .venv/installed-dev $(LABEL_STUDIO)
+	$(BIN)/python -m benchmarks.everything --label-studio $(LABEL_STUDIO) $(BENCH)
+
+# It pins another Django, so it gets an environment of its own.
+build/label-studio/bin/label-studio:
+	$(PYTHON) -m venv build/label-studio
+	build/label-studio/bin/pip install label-studio==1.23.2
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "poiweb needs Python 3.11 or newer. Try: make run PYTHON=python3.11")'

@@ -1,0 +1,1 @@
+"""What `make bench` runs. `python -m benchmarks.everything --help` lists its parts."""

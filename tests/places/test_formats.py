@@ -113,7 +113,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_header_as_its_cells_show(tmp
         sheet.write_row(5, 1, [8, None, 1, 1])
     parsed = read_places(tmp_path / "a.xlsx")
     assert parsed.places.rows() == [("007", "1664", 48.85, 2.35)]
-    assert parsed.rejects["row"].to_list() == [6]
+    assert parsed.rejects["row"].to_list() == [6, 7]
 
 
 OVERTURE = {

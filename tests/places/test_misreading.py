@@ -68,14 +68,27 @@ def test_a_category_that_is_an_object_gives_its_name(read):
     assert read("a.json", content).places["sources"][0] == "Tea, Coffee|Bar"
 
 
-def test_every_sheet_with_the_header_is_read(tmp_path):
+def test_every_sheet_with_the_header_is_read_and_the_rows_of_others_are_rejected(tmp_path):
     book = openpyxl.Workbook()
-    for rows in ([["id", "name"], [1, "A"]], [["note"], ["x"]], [["Name", "ID"], ["B", 2]]):
-        sheet = book.create_sheet()
+    sheets = {
+        "North": [["id", "name"], [1, "A"]],
+        "Notes": [["Made in March"]],
+        "East": [["Phone", "Name", "ID"], ["112", "C", 3], []],
+        "South": [["Name", "ID"], ["B", 2]],
+        "Far down": [*[[]] * 40, ["D"]],
+    }
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
     book.save(tmp_path / "a.xlsx")
-    assert read_places(tmp_path / "a.xlsx").places.rows() == [("1", "A"), ("2", "B")]
+    parsed = read_places(tmp_path / "a.xlsx")
+    assert parsed.places.rows() == [("1", "A"), ("2", "B")]
+    assert parsed.rejects.select("cause", "id", "name").rows() == [
+        ("its sheet 'Notes' has other columns than 'North'", None, None),
+        ("its sheet 'East' has other columns than 'North'", "3", "C"),
+        ("its sheet 'Far down' has other columns than 'North'", None, None),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,7 @@
 // Labelling an example, and the history of a function.
-import { el, fill, toast } from "../js/dom.js";
+import { byId, el, fill, toast } from "../js/dom.js";
 import { picker } from "../js/picker.js";
 import { api } from "../js/request.js";
-import { byId } from "./form.js";
 
 const dialog = byId("dialog");
 

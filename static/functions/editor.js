@@ -1,8 +1,8 @@
 // The editor: previews a function while it is typed, and saves it.
-import { el, fill, number, pageData, percent, toast } from "../js/dom.js";
+import { byId, el, fill, number, pageData, percent, toast } from "../js/dom.js";
 import { api, newestOnly } from "../js/request.js";
 import { differences, labelExample, showHistory } from "./dialogs.js";
-import { byId, form, read, showErrors, write } from "./form.js";
+import { form, read, showErrors, write } from "./form.js";
 import { mapView, showInstead, showPreview, showRefinements } from "./panels.js";
 
 const HINTS = {
@@ -173,7 +173,7 @@ form.addEventListener("submit", (event) => {
 for (const tab of document.querySelectorAll("[data-show]")) {
   tab.addEventListener("click", () => {
     show = tab.dataset.show;
-    for (const other of document.querySelectorAll("[data-show]")) other.setAttribute("aria-selected", other === tab);
+    for (const other of document.querySelectorAll("[data-show]")) other.setAttribute("aria-pressed", other === tab);
     schedule();
   });
 }

@@ -1,5 +1,5 @@
 // The editor's form, read and written as the function that the API takes.
-import { el, fill, number } from "../js/dom.js";
+import { byId, el, fill, number } from "../js/dom.js";
 import { categories, picker } from "../js/picker.js";
 
 const COMMON = ["kind", "name", "notes", "enabled", "exclude", "exclude_names", "ignore_accents", "countries", "area"];
@@ -12,8 +12,7 @@ const FIELDS = {
 };
 const LINES = ["keywords", "exclude", "examples"];
 
-export const form = document.getElementById("function");
-export const byId = (id) => document.getElementById(id);
+export const form = byId("function");
 const control = (name) => form.elements[name];
 const changed = () => form.dispatchEvent(new Event("input"));
 const all = await categories();

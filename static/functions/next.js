@@ -1,9 +1,9 @@
 // The words that would cover the most uncovered places. One key makes a function of one.
-import { chip, count, el, fill, number, percent, toast } from "../js/dom.js";
+import { byId, chip, count, el, fill, number, percent, toast } from "../js/dom.js";
 import { shortcut } from "../js/keys.js";
 import { api, newestOnly } from "../js/request.js";
 
-const root = document.getElementById("next");
+const root = byId("next");
 const fetchNewest = newestOnly();
 let rows = [];
 let current = 0;
@@ -37,7 +37,7 @@ function tableRow(row) {
   return el("tr", {},
     el("th", {}, el("a", { href: editorUrl(row), dir: "auto" }, row.keyword)),
     el("td", { class: "number" }, number(row.uncovered)),
-    el("td", {}, row.labels.map((label) => [chip(label), " "]), !places && el("span", { class: "muted" }, "Not known yet")),
+    el("td", {}, row.labels.map((label) => [chip(label), " "]), !places && el("span", { class: "muted nowrap" }, "Not known yet")),
     el("td", { class: "number" }, places > 0 && [percent(agree / places), el("span", { class: "muted small" }, ` of ${number(places)}`)]),
     el("td", { class: "muted small" }, row.examples.map((name, i) => [i > 0 && " · ", el("bdi", {}, name)])),
     el("td", { class: "number" }, el("button", { class: "small", onclick: () => add(row) }, row.labels.length ? "Add" : "Choose…")));

@@ -1,7 +1,7 @@
 // What the editor shows of a preview.
-import { chip, count, el, fill, number, percent } from "../js/dom.js";
+import { byId, chip, count, el, fill, number, percent } from "../js/dom.js";
 import { createMap, dot } from "../map/map.js";
-import { append, byId, read, word, write } from "./form.js";
+import { append, read, word, write } from "./form.js";
 
 const map = createMap(byId("map"), { zoomControl: true, minZoom: 0 });
 const drawn = L.layerGroup().addTo(map);
@@ -18,6 +18,9 @@ export function mapView() {
 }
 
 function showMap(points, area) {
+  // Until there is something to draw, the project may well have no coordinates.
+  if (points.length || area) byId("map").hidden = byId("area").hidden = false;
+  map.invalidateSize({ pan: false });
   drawn.clearLayers();
   for (const { lat, lon, conflict } of points) dot(lat, lon, conflict ? "conflict" : "", { radius: 3.5, interactive: false }).addTo(drawn);
   if (area) {
@@ -101,7 +104,7 @@ export function showPreview(result, draft, show, label) {
   showMap(result.points, draft.area);
   const none = result.matches || draft.kind === "keyword" ? NONE[result.matches ? show : "random"] : "No place matches.";
   fill(byId("found"), result.examples.length
-    ? [el("p", { class: "help" }, "Wrong? Click the right category beside a place to label it, or exclude its name."),
+    ? [el("p", { class: "help" }, "Wrong? Label the place, or exclude its name. Clicking a category beside it labels it so."),
       el("ul", { class: "examples" }, result.examples.map((one) => example(one, draft, label)))]
     : el("div", { class: "empty" }, el("p", {}, none)));
 }

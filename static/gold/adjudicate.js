@@ -1,7 +1,7 @@
-import { chip, el, fill, number, toast } from "../js/dom.js";
+import { byId, chip, el, fill, number, toast } from "../js/dom.js";
 import { shortcut } from "../js/keys.js";
 import { picker } from "../js/picker.js";
-import { bringUp, call, exclusive, loadGuidelines, orElse, part, showPlace } from "./desk.js";
+import { bringUp, call, exclusive, loadGuidelines, orElse, showPlace } from "./desk.js";
 
 const STATES = { waiting: "Waiting for answers", agreed: "Agreed", decided: "Decided" };
 const decided = []; // {before, after}, for undo
@@ -24,31 +24,31 @@ function show(found) {
   current = found;
   showPlace(current?.place);
   const last = decided.at(-1)?.after;
-  part("last").hidden = !last;
+  byId("last").hidden = !last;
   if (last) {
-    fill(part("last-text"), el("span", { class: "muted" }, "Just decided"), el("bdi", {}, last.place.name), chips(last.categories, "Left out"));
-    part("example").hidden = last.example || !last.categories.length;
+    fill(byId("last-text"), el("span", { class: "muted" }, "Just decided"), el("bdi", {}, last.place.name), chips(last.categories, "Left out"));
+    byId("example").hidden = last.example || !last.categories.length;
   }
   document.activeElement.blur();
   if (!current) return;
   const alike = [...Map.groupBy(current.answers, ({ categories }) => paths(categories).join("|")).values()];
   options = alike.map(([{ categories }]) => categories).filter((categories) => categories.length);
-  fill(part("options"), alike.map(option));
-  fill(part("state"),
+  fill(byId("options"), alike.map(option));
+  fill(byId("state"),
     current.reference && el("span", { class: "badge" }, "Reference"),
     current.example && el("span", { class: "badge accent" }, "Example"),
     current.state in STATES && [STATES[current.state], current.decided_by && ` by ${current.decided_by}`],
     ["agreed", "decided"].includes(current.state) && chips(current.categories, "Left out"));
-  part("state").hidden = !part("state").hasChildNodes();
+  byId("state").hidden = !byId("state").hasChildNodes();
   other.value = [];
-  part("picker").hidden = true;
+  byId("picker").hidden = true;
   bringUp(options.flat());
 }
 
 /** The next disputed place, or else `instead`, with the count of disputes brought up to date. */
 async function next(instead) {
   const { case: found, disputed } = await call("dispute/", { query: { after: current?.number } });
-  part("count").textContent = `${number(disputed)} disputed`;
+  byId("count").textContent = `${number(disputed)} disputed`;
   history.replaceState(null, "", instead ? `?place=${instead.number}` : location.pathname);
   show(instead ?? found);
 }
@@ -83,21 +83,21 @@ const makeExample = exclusive(async () => {
   show(current?.number === last.after.number ? last.after : current);
 });
 
-const other = picker(part("picker"), {
+const other = picker(byId("picker"), {
   label: "Another label",
   placeholder: "Pick each category with Enter, then Enter saves",
   onChange: bringUp,
   onSubmit: (categories) => categories.length && decide(categories),
 });
 for (let key = 1; key < 10; key++) shortcut(`${key}`, `Choose label ${key}`, () => decide(options[key - 1]));
-part("edit").addEventListener("click", () => {
-  part("picker").hidden = false;
+byId("edit").addEventListener("click", () => {
+  byId("picker").hidden = false;
   other.focus();
 });
-part("leave-out").addEventListener("click", () => decide([]));
-part("skip").addEventListener("click", exclusive(() => next()));
-part("undo").addEventListener("click", undo);
-part("example").addEventListener("click", makeExample);
+byId("leave-out").addEventListener("click", () => decide([]));
+byId("skip").addEventListener("click", exclusive(() => next()));
+byId("undo").addEventListener("click", undo);
+byId("example").addEventListener("click", makeExample);
 
 exclusive(async () => {
   const place = new URLSearchParams(location.search).get("place");

@@ -1,7 +1,7 @@
-import { chip, el, fill, number, toast } from "../js/dom.js";
+import { byId, chip, el, fill, number, toast } from "../js/dom.js";
 import { shortcut, showShortcuts } from "../js/keys.js";
-import { picker } from "../js/picker.js";
-import { bringUp, call, exclusive, loadGuidelines, orElse, part, showPlace } from "./desk.js";
+import { categories, picker } from "../js/picker.js";
+import { bringUp, call, exclusive, loadGuidelines, orElse, showPlace } from "./desk.js";
 
 const ENDINGS = {
   working: ["You have answered everything", "Hand in to have your answers measured against the reference. After that they are final."],
@@ -9,14 +9,15 @@ const ENDINGS = {
   waiting: ["The main phase has not begun", "An admin starts it once the reference is settled."],
   counted: ["Nothing waits for you", "Your answers are saved, and they count."],
 };
+const MOST_OFFERED = 30;
 let task = null;
 
 function showRound(round) {
-  part("round").hidden = !round;
+  byId("round").hidden = !round;
   if (!round) return;
-  const score = `Your F1 was ${round.f1.toFixed(3)}, and the gate is ${part("desk").dataset.gate}.`;
-  part("round").classList.toggle("good", round.passed);
-  fill(part("round"), round.passed ? `You passed. ${score}` : [
+  const score = `Your F1 was ${round.f1.toFixed(3)}, and the gate is ${byId("desk").dataset.gate}.`;
+  byId("round").classList.toggle("good", round.passed);
+  fill(byId("round"), round.passed ? `You passed. ${score}` : [
     el("span", {}, el("b", {}, `Revision round ${round.number}. `), score, " Right answers come back too: keep those with Enter."),
     el("span", { class: "row" }, "Look closely at", round.weak.map((category) => chip(category)))]);
 }
@@ -24,35 +25,35 @@ function showRound(round) {
 function show({ task: given, you, guidelines }, { back = false } = {}) {
   task = given;
   const total = you.to_revise ? you.answered + you.to_revise : task ? Math.max(you.expected, you.answered + 1) : you.answered;
-  part("count").textContent = you.to_revise
+  byId("count").textContent = you.to_revise
     ? `${number(you.to_revise)} to revise`
     : `${number(you.answered)} ${task ? `of about ${number(total)}` : "answered"}`;
-  part("progress").value = you.answered / (total || 1);
+  byId("progress").value = you.answered / (total || 1);
   showRound(you.last_round);
   showPlace(task?.place);
   loadGuidelines(guidelines).then(() => bringUp(task?.categories.length ? task.categories : you.last_round?.weak), () => {});
   if (task) {
     chosen.value = task.categories;
-    part("note").value = task.note;
-    part("hint").textContent = back && task.answered ? "Your earlier answer stands until you save another."
+    byId("note").value = task.note;
+    byId("hint").textContent = back && task.answered ? "Your earlier answer stands until you save another."
       : task.answered && !task.categories.length ? "You could not tell before."
       : "Type a category and pick it with Enter. Add more if the place is several things, then Enter saves.";
     chosen.focus();
     return;
   }
-  [part("done-title").textContent, part("done-text").textContent] = ENDINGS[you.status];
+  [byId("done-title").textContent, byId("done-text").textContent] = ENDINGS[you.status];
   const due = ["working", "revising"].includes(you.status);
-  part("hand-in").hidden = !due;
-  part("leave").hidden = due;
-  part("undo-last").hidden = you.status === "waiting" || Boolean(you.last_round?.passed);
+  byId("hand-in").hidden = !due;
+  byId("leave").hidden = due;
+  byId("undo-last").hidden = you.status === "waiting" || Boolean(you.last_round?.passed);
   // Not the button: one Enter too many would make the answers final.
   document.activeElement.blur();
 }
 
 const next = () => call("tasks/next/", { method: "POST" }).then(show);
 
-function answer(categories) {
-  const body = { categories: categories.map(({ path }) => path), note: part("note").value };
+function answer(label) {
+  const body = { categories: label.map(({ path }) => path), note: byId("note").value };
   return call(`tasks/${task.id}/`, { method: "PUT", body }).then(show, orElse(next));
 }
 
@@ -72,8 +73,8 @@ const skip = exclusive(async () => {
 const undo = exclusive(async () => show(await call("tasks/previous/", { query: { before: task?.id } }), { back: true }));
 const handIn = exclusive(() => call("hand-in/", { method: "POST" }).then(show, orElse(next)));
 
-const chosen = picker(part("picker"), { label: "Categories", onChange: bringUp, onSubmit: save });
-const typed = part("picker").querySelector("input");
+const chosen = picker(byId("picker"), { label: "Categories", onChange: bringUp, onSubmit: save });
+const typed = byId("picker").querySelector("input");
 const keys = {
   Enter: ["Save the answer", save],
   "-": ["Cannot tell", unsure],
@@ -90,8 +91,16 @@ typed.addEventListener("keydown", (event) => {
   event.preventDefault();
   keys[event.key][1]();
 });
-part("note").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && save());
+byId("note").addEventListener("keydown", (event) => event.key === "Enter" && !event.isComposing && save());
 for (const [id, action] of Object.entries({ save, unsure, skip, undo, "undo-last": undo, "hand-in": handIn })) {
-  part(id).addEventListener("click", action);
+  byId(id).addEventListener("click", action);
 }
 exclusive(next)();
+
+// A short taxonomy is on show, for those who do not know it yet or have no keyboard.
+const offer = (category) => el("button", {
+  type: "button", class: "bare", tabindex: -1,
+  onmousedown: (event) => event.preventDefault(), // the cursor stays in the picker, where Enter saves
+  onclick: () => chosen.pick(category),
+}, chip(category));
+categories().then((all) => fill(byId("offered"), all.length <= MOST_OFFERED && all.map(offer)));

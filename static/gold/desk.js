@@ -1,29 +1,28 @@
 // What annotating and adjudicating share: the place, its map, the guidelines, and one call at a time.
-import { el, fill } from "../js/dom.js";
+import { byId, el, fill } from "../js/dom.js";
 import { api } from "../js/request.js";
 import { createMap, dot } from "../map/map.js";
 import { showGuidelines } from "./guidelines.js";
 
 const STREET_ZOOM = 17;
-export const part = (id) => document.getElementById(id);
-export const call = (path, options) => api(part("desk").dataset.set + path, options);
+export const call = (path, options) => api(byId("desk").dataset.set + path, options);
 
 let map, marker, guidelines;
 let busy = false;
 
 /** Shows the place, or the closing message when there is none. */
 export function showPlace(place) {
-  part("task").hidden = !place;
-  part("done").hidden = Boolean(place);
-  part("map").hidden = place?.lat == null;
+  byId("task").hidden = !place;
+  byId("done").hidden = Boolean(place);
+  byId("map").hidden = place?.lat == null;
   if (!place) return;
-  part("name").textContent = place.name;
-  fill(part("details"),
+  byId("name").textContent = place.name;
+  fill(byId("details"),
     Object.entries(place.details).map(([title, value]) => el("bdi", { title }, value)),
-    place.lat == null && el("span", {}, "No position"));
+    place.lat == null && el("span", {}, "No coordinates"));
   if (place.lat == null) return;
   const zoom = map?.getZoom() ?? STREET_ZOOM;
-  map ??= createMap(part("map"));
+  map ??= createMap(byId("map"));
   marker?.remove();
   map.invalidateSize().setView([place.lat, place.lon], zoom, { animate: false });
   marker = dot(place.lat, place.lon, "", { radius: 9 }).addTo(map);
@@ -32,7 +31,7 @@ export function showPlace(place) {
 export async function loadGuidelines(number) {
   if (guidelines && guidelines.number === number) return;
   guidelines = await call("guidelines/");
-  part("guidelines-version").textContent = guidelines.number ? `Version ${guidelines.number}` : "";
+  fill(byId("guidelines-version"), `Version ${guidelines.number}`).hidden = !guidelines.number;
   showGuidelines(guidelines);
 }
 
@@ -43,13 +42,13 @@ export function exclusive(action) {
   return async (...values) => {
     if (busy) return;
     busy = true;
-    part("problem").hidden = true;
+    byId("problem").hidden = true;
     try {
       await action(...values);
     } catch (error) {
       if (error.status === undefined) throw error;
       const lost = error.status === 0 || error.status >= 500;
-      Object.assign(part("problem"), { textContent: `${error.message}${lost ? " Try again." : ""}`, hidden: false });
+      Object.assign(byId("problem"), { textContent: `${error.message}${lost ? " Try again." : ""}`, hidden: false });
     } finally {
       busy = false;
     }

@@ -1,11 +1,11 @@
 // The guidelines page: an editor for reviewers, and the text for everyone else.
-import { chip, el, pageData } from "../js/dom.js";
+import { byId, chip, el, pageData } from "../js/dom.js";
 import { picker } from "../js/picker.js";
 import { api } from "../js/request.js";
 import { showGuidelines } from "./guidelines.js";
 
 const shown = pageData("shown");
-const form = document.getElementById("editor");
+const form = byId("editor");
 const sections = new Map();
 let unsaved = false;
 
@@ -15,7 +15,7 @@ function addSection({ category, text = "", examples = [] }) {
     const field = (label, control) => el("label", { class: "field" }, el("span", {}, label), control);
     const [rule, lines] = [area(text), area(examples.join("\n"))];
     sections.set(category.path, { rule, lines });
-    document.getElementById("sections").append(el("section", { class: "card stack", "aria-label": category.path },
+    byId("sections").append(el("section", { class: "card stack", "aria-label": category.path },
       el("div", { class: "row between" }, chip(category), el("span", { class: "help" }, "Empty both fields to drop it.")),
       el("div", { class: "fields" }, field("Rule", rule), field("Examples, one a line", lines))));
   }
@@ -26,7 +26,7 @@ async function save(event) {
   event.preventDefault();
   const body = {
     based_on: shown.number,
-    text: document.getElementById("text").value,
+    text: byId("text").value,
     sections: [...sections].map(([category, { rule, lines }]) => (
       { category, text: rule.value, examples: lines.value.split("\n").filter((line) => line.trim()) })),
   };
@@ -35,13 +35,13 @@ async function save(event) {
     unsaved = false;
     location.assign(location.pathname);
   } catch (error) {
-    Object.assign(document.getElementById("problem"), { textContent: error.message, hidden: false });
+    Object.assign(byId("problem"), { textContent: error.message, hidden: false });
   }
 }
 
 if (form) {
   shown.sections.forEach(addSection);
-  const adder = picker(document.getElementById("add"), {
+  const adder = picker(byId("add"), {
     label: "Add a category",
     placeholder: "Add a rule or examples for a category…",
     onChange([category]) {

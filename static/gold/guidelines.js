@@ -1,9 +1,9 @@
-import { chip, el, fill } from "../js/dom.js";
+import { byId, chip, el, fill } from "../js/dom.js";
 
 /** The sections on the categories in `first` go to the top. */
 export function showGuidelines({ text, sections }, first = []) {
   const wanted = ({ category }) => first.some(({ path }) => `${path} > `.startsWith(`${category.path} > `));
-  fill(document.getElementById("guidelines"),
+  fill(byId("guidelines"),
     text && el("p", { dir: "auto" }, text),
     sections.toSorted((a, b) => wanted(b) - wanted(a)).map(({ category, text, examples }) =>
       el("section", {},

@@ -1,4 +1,8 @@
 const { schema, csrf } = document.body.dataset;
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followTheme = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
+dark.addEventListener("change", followTheme);
+followTheme();
 
 SwaggerUIBundle({
   url: schema,

@@ -1,5 +1,7 @@
 // Building elements. Strings always become text, never markup.
 
+export const byId = (id) => document.getElementById(id);
+
 export function el(tag, attributes = {}, ...children) {
   const element = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) {
@@ -20,13 +22,13 @@ export function chip({ name, path, colour }, extraClass = "") {
 }
 
 /** What a `json_script` tag holds. */
-export const pageData = (id) => JSON.parse(document.getElementById(id).textContent);
+export const pageData = (id) => JSON.parse(byId(id).textContent);
 export const number = (n) => n.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
 export function toast(text, kind = "") {
   const notice = el("div", { class: `notice ${kind}` }, text);
-  document.getElementById("toasts").append(notice);
+  byId("toasts").append(notice);
   setTimeout(() => notice.remove(), kind === "bad" ? 8000 : 3000);
 }

@@ -1,6 +1,7 @@
 // Keyboard shortcuts. `?` lists them all.
-import { el, fill } from "./dom.js";
+import { byId, el, fill } from "./dom.js";
 
+const ARROWS = { ArrowLeft: "←", ArrowUp: "↑", ArrowRight: "→", ArrowDown: "↓" };
 const shortcuts = new Map();
 let prefix = "";
 
@@ -32,10 +33,12 @@ document.addEventListener("keydown", (event) => {
 });
 
 export function showShortcuts() {
-  const rows = [...shortcuts].map(([keys, { description }]) => [
-    el("dt", {}, keys.replace("Mod+", "Ctrl ").split(" ").map((key) => [el("kbd", {}, key), " "])),
+  const row = ([keys, { description }]) => [
+    el("dt", {}, keys.replace("Mod+", "Ctrl ").split(" ").map((key) => [el("kbd", {}, ARROWS[key] ?? key), " "])),
     el("dd", {}, description),
-  ]);
-  fill(document.querySelector("#shortcuts dl"), rows);
-  document.getElementById("shortcuts").showModal();
+  ];
+  const groups = Map.groupBy(shortcuts, ([keys]) => (keys.startsWith("g ") ? "Go to" : "On this page"));
+  fill(document.querySelector("#shortcuts .columns"), ["On this page", "Go to"].map((title) => groups.has(title)
+    && el("div", { class: "stack" }, el("h3", {}, title), el("dl", { class: "facts" }, groups.get(title).map(row)))));
+  byId("shortcuts").showModal();
 }

@@ -1,5 +1,6 @@
 // What every page does.
-import { toast } from "./dom.js";
+import { byId, toast } from "./dom.js";
+import "./forms.js";
 import { shortcut, showShortcuts } from "./keys.js";
 
 for (const control of document.querySelectorAll("[data-key]")) {
@@ -8,13 +9,16 @@ for (const control of document.querySelectorAll("[data-key]")) {
   shortcut(control.dataset.key, description, () => control[action]());
 }
 for (const link of document.querySelectorAll("[data-go]")) {
-  shortcut(`g ${link.dataset.go}`, `Go to ${link.textContent}`, () => link.click());
+  shortcut(`g ${link.dataset.go}`, link.textContent, () => link.click());
 }
 shortcut("?", "List these keys", showShortcuts);
-document.getElementById("show-shortcuts")?.addEventListener("click", showShortcuts);
+byId("show-shortcuts")?.addEventListener("click", showShortcuts);
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-submit]")) target.form.requestSubmit();
+});
+document.addEventListener("focusin", ({ target }) => {
+  if (target.matches("[data-copy]")) target.select();
 });
 document.addEventListener("submit", (event) => {
   const question = event.submitter?.dataset.confirm;

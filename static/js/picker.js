@@ -63,7 +63,9 @@ export function picker(root, { label, value = [], single = false, placeholder, o
     onChange?.(value);
   }
 
-  const pick = (category) => change(single ? [category] : [...value, category]);
+  function pick(category) {
+    change(single ? [category] : [...value.filter(({ id }) => id !== category.id), category]);
+  }
 
   function open(position) {
     options = matching(all, input.value).filter((one) => !value.some(({ id }) => id === one.id)).slice(0, SHOWN);
@@ -112,6 +114,7 @@ export function picker(root, { label, value = [], single = false, placeholder, o
   return {
     get value() { return value; },
     set value(chosen) { show(chosen); },
+    pick,
     focus: () => input.focus(),
   };
 }

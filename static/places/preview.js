@@ -1,7 +1,7 @@
-import { el, pageData } from "../js/dom.js";
+import { byId, el, pageData } from "../js/dom.js";
 import { createMap, dot } from "../map/map.js";
 
-const element = document.getElementById("map");
+const element = byId("map");
 if (element) {
   const points = pageData("points");
   const map = createMap(element, { scrollWheelZoom: false });

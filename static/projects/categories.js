@@ -1,4 +1,4 @@
-import { count, el, fill, number, pageData, toast } from "../js/dom.js";
+import { byId, count, el, fill, number, pageData, toast } from "../js/dom.js";
 import { shortcut } from "../js/keys.js";
 import { categories } from "../js/picker.js";
 import { api } from "../js/request.js";
@@ -13,9 +13,9 @@ const ACTIONS = [
   ["l", "Limit to some cultures", changes.limit],
   ["x", "Retire", changes.retire],
 ];
-const [editor, search, panel, retired] = ["editor", "search", "panel", "retired"].map((id) => document.getElementById(id));
+const [editor, search, panel, retired] = ["editor", "search", "panel", "retired"].map(byId);
 const editable = "editable" in editor.dataset;
-const tree = new Tree(document.getElementById("tree"), showPanel);
+const tree = new Tree(byId("tree"), showPanel);
 
 function showPanel(node) {
   const url = new URL(location);
@@ -41,7 +41,7 @@ function showPanel(node) {
 function show(data, selected) {
   tree.load(data.categories);
   tree.select(selected);
-  fill(document.getElementById("summary"), `${count(data.categories.length, "category", "categories")}. Each number counts the places in it or below it.`);
+  fill(byId("summary"), `${count(data.categories.length, "category", "categories")}. Each number counts the places in it or below it.`);
   retired.hidden = !data.retired.length;
   fill(retired.firstElementChild, `Merged and retired (${number(data.retired.length)})`);
   fill(retired.lastElementChild, data.retired.map((one) => el("li", { class: "row" },
@@ -82,10 +82,10 @@ shortcut("ArrowRight", "Unfold", () => tree.inward());
 shortcut("ArrowLeft", "Fold, or go to the parent", () => tree.outward());
 
 if (editable) {
-  const file = document.getElementById("tree-file");
+  const file = byId("tree-file");
   for (const [key, title, change] of ACTIONS) shortcut(key, title, () => tree.selected && apply(change(tree.selected)));
   shortcut("n", "Add a category", () => apply(changes.add()));
-  document.getElementById("add").addEventListener("click", () => apply(changes.add()));
-  document.getElementById("import-tree").addEventListener("click", () => file.click());
+  byId("add").addEventListener("click", () => apply(changes.add()));
+  byId("import-tree").addEventListener("click", () => file.click());
   file.addEventListener("change", () => apply(changes.importTree(file.files[0])).then(() => (file.value = "")));
 }

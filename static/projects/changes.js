@@ -1,9 +1,9 @@
 // Each change to a category asks in a dialog, which stays open with its input if the server refuses.
-import { count, el, fill } from "../js/dom.js";
+import { byId, count, el, fill } from "../js/dom.js";
 import { picker } from "../js/picker.js";
 import { api } from "../js/request.js";
 
-const dialog = document.getElementById("ask");
+const dialog = byId("ask");
 
 /** Gives what `send` gave: `{ said, select }`. Null if the user thought better of it. */
 function ask({ title, text, field, button, send }) {

@@ -1,8 +1,8 @@
-import { chip, count, el, fill, toast } from "../js/dom.js";
+import { byId, chip, count, el, fill, toast } from "../js/dom.js";
 import { picker } from "../js/picker.js";
 import { api } from "../js/request.js";
 
-const acceptAll = document.getElementById("accept-all");
+const acceptAll = byId("accept-all");
 let rows = [];
 let saving = Promise.resolve();
 const proposed = () => rows.filter((row) => row.proposal.length && !row.picker.value.length);

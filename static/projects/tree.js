@@ -1,5 +1,5 @@
 // The categories as a tree that folds. Only the rows that are unfolded are in the page.
-import { el, fill, number } from "../js/dom.js";
+import { byId, el, fill, number } from "../js/dom.js";
 
 const UNFOLDED_UP_TO = 60;
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").replaceAll("_", " ").toLowerCase();
@@ -74,7 +74,7 @@ export class Tree {
 
   #mark() {
     this.root.querySelector("[aria-selected=true]")?.setAttribute("aria-selected", "false");
-    const row = document.getElementById(`category-${this.selected?.id}`);
+    const row = byId(`category-${this.selected?.id}`);
     row?.setAttribute("aria-selected", "true");
     this.root.setAttribute("aria-activedescendant", row?.id ?? "");
     return row;

@@ -1,0 +1,35 @@
+// A form with `data-call` goes to the API by that method. A refusal keeps what was typed.
+// Then the page shows anew. With `data-open`, that list opens instead, or its new entry.
+import { el, toast } from "./dom.js";
+import { api } from "./request.js";
+
+/** What the user sees of the form. */
+function fieldsOf(form, submitter) {
+  const fields = new FormData(form, submitter);
+  for (const field of form.elements) if (field.type !== "hidden" && !field.checkVisibility()) fields.delete(field.name);
+  // Only the browser knows the user's time zone.
+  for (const { name, value } of form.querySelectorAll("[type=datetime-local]")) fields.set(name, new Date(value).toISOString());
+  return fields;
+}
+
+// On the window, so that a question that the user declined has already stopped the event.
+addEventListener("submit", async (event) => {
+  const { target: form, submitter } = event;
+  if (!form.dataset.call || event.defaultPrevented) return;
+  event.preventDefault();
+  const body = fieldsOf(form, submitter);
+  form.querySelector("[role=alert]")?.remove();
+  submitter.disabled = true;
+  try {
+    const { id, detail, undone } = await api(form.action, { method: form.dataset.call, body });
+    if (undone === 0) toast("There was nothing to undo.");
+    else if (!form.dataset.open) location.reload();
+    else if (id) location.assign(`${form.dataset.open}${id}/`);
+    else if (detail) toast(detail, "good");
+    else location.assign(form.dataset.open);
+  } catch (error) {
+    if (!form.matches(".stack")) toast(error.message, "bad");
+    else form.lastElementChild.before(el("p", { class: "notice bad", role: "alert" }, error.message));
+  }
+  submitter.disabled = false;
+});

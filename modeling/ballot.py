@@ -58,6 +58,9 @@ class Ballot:
         # "Bar" inside another function's "sushi bar" is no evidence of a bar.
         self.shadowed = np.zeros(len(self.place), dtype=bool)
         self.shadowed[vote[inside & ~backs]] = True
+        backed = compare(le, self.label[candidate], self.closed, self.label[vote], self.closed)
+        self.contradicted = np.zeros(len(self.place), dtype=bool)
+        self.contradicted[candidate[~backs & ~backed & ~self.shadowed[vote]]] = True
         self.candidate, self.backer = candidate[backs], vote[backs]
 
     def accuracies(self) -> Floats:
@@ -80,7 +83,19 @@ class Ballot:
             self.length[example] > 0,
             prior[used],
         )
-        return prior[source]
+        least = self._least_accuracies(source) * (self.length[first] > 0)
+        return np.maximum(prior, least)[source]
+
+    def _least_accuracies(self, source: Ints) -> Floats:
+        """A wrong match is contradicted about as often as other places have a vote.
+
+        Snorkel also blames a source for meeting few others, but a good keyword mostly stands alone.
+        """
+        matches = np.bincount(source)
+        places = self.place[-1] + 1  # near enough, and votes show no more
+        noticed = (len(self.firsts) - matches + 1) / (places - matches + 1)
+        wrong = np.bincount(source, self.contradicted) / matches / noticed
+        return np.minimum(1 - wrong, FUNCTION_PRIOR)
 
     def by_majority(self, voting: Mask) -> pl.DataFrame:
         backing = self._sum(voting[self.backer])

@@ -1,6 +1,7 @@
 """What is said about each place before any network is trained, as numbers of label sets."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -32,6 +33,11 @@ class Evidence:
     hidden: NDArray[np.bool_]
     """Gold and audit places, from which nothing is learned."""
     noise: Noise
+
+    @cached_property
+    def unspoken(self) -> NDArray[np.bool_]:
+        """Places with no import, vote or decision."""
+        return np.asarray((self.imported == NO_SET) & (self.voted == NO_SET) & ~self.decided)
 
     @classmethod
     def gather(

@@ -11,8 +11,10 @@ import polars as pl
 from modeling.errors import InputError
 from modeling.evidence import Evidence
 from modeling.functions.votes import IMPORTED
+from modeling.keywords import first_matches
 from modeling.label_model import WeakLabels, weak_labels
 from modeling.label_sets import NO_SET, SET_TYPE, Floats, Numbers
+from modeling.naive_bayes import NaiveBayes
 from modeling.network.context import discretize
 from modeling.network.device import best_device, memory_advice
 from modeling.network.examples import deal
@@ -99,13 +101,15 @@ def run(
     with log.stage("encoding"):
         names = normalize(places["name"], abbreviations).fill_null("")
         inputs = discretize(places).with_columns(
-            name=names, remainder=_remainders(names, votes), decided=evidence.decided
+            *first_matches(names, votes), name=names, decided=evidence.decided
         )
-        judge = Judge(evidence, names)
+
+    def labelled(label: Numbers, weight: Floats) -> pl.DataFrame:
+        weight = np.where(evidence.decided, weight, weight * inputs["rarity"].to_numpy())
+        return inputs.with_columns(label=label, weight=weight).filter(label != NO_SET)
 
     def learn(label: Numbers, weight: Floats, watcher: Watcher) -> Model:
-        labelled = inputs.with_columns(label=label, weight=weight).filter(label != NO_SET)
-        return train(labelled, evidence.sets, abbreviations, settings, watcher)
+        return train(labelled(label, weight), evidence.sets, abbreviations, settings, watcher)
 
     verdict, confidence = np.full(places.height, NO_SET), np.zeros(places.height, np.float32)
 
@@ -114,6 +118,11 @@ def run(
         verdict[rows], confidence[rows] = verdicts.label, verdicts.confidence
 
     with log.stage("training"):
+        bayes = None
+        if evidence.unspoken.any():
+            known = labelled(evidence.label, evidence.weight)
+            bayes = NaiveBayes(known, len(evidence.sets), settings.seed)
+        judge = Judge(evidence, names, bayes)
         folds = _folds(names, evidence, settings)
         networks = len(folds) + 1
         for number, (unseen, rows) in enumerate(folds, 1):
@@ -159,17 +168,6 @@ def run(
         model=model,
         names=encoded,
     )
-
-
-def _remainders(names: pl.Series, votes: pl.DataFrame) -> pl.Series:
-    """Each name without the first words that a function matched, or null."""
-    matches = votes.filter(pl.col("length") > 0).select("place", "start", "length")
-    first = matches.sort("start", "length", descending=[False, True]).unique("place", keep="first")
-    name, start = pl.col("name"), pl.col("start")
-    remainder = name.str.head(start) + name.str.slice(start + pl.col("length"))
-    rows = names.to_frame("name").with_row_index("place")
-    rows = rows.join(first, on="place", how="left", maintain_order="left")
-    return rows.select(remainder.str.strip_chars()).to_series()
 
 
 def _folds(

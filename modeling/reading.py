@@ -1,5 +1,6 @@
 """What a network reads in a name, next to what it would say of any name in the same country."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -36,13 +37,16 @@ class Reading:
     a category of this candidate."""
 
 
-def read(model: Model, names: EncodedNames, context: Numbers, asked: Numbers) -> Reading:
+def read(
+    model: Model, names: EncodedNames, context: Numbers, asked: Numbers, parts: Iterable[Chances]
+) -> Reading:
+    """`parts` are the model's chances for these names, which the caller may have revised."""
     usual = _usual(model, names, context)
-    parts = [
+    read = [
         _read_part(model, chances, asked[chances.rows], usual[context[chances.rows, COUNTRY]])
-        for chances in model.chances(names, context)
+        for chances in parts
     ]
-    return Reading(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(Reading)))
+    return Reading(*(np.concatenate([getattr(p, f.name) for p in read]) for f in fields(Reading)))
 
 
 def _usual(model: Model, names: EncodedNames, context: Numbers) -> Floats:

@@ -5,16 +5,19 @@ each candidate explains the import. A name that says nothing leaves every set as
 common, and then the import wins.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+import torch
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from modeling.evidence import Evidence
 from modeling.label_sets import NO_SET, Floats, Numbers
-from modeling.network.model import EncodedNames, Model
+from modeling.naive_bayes import NaiveBayes
+from modeling.network.model import Chances, EncodedNames, Model
 from modeling.reading import read
 
 Beliefs = NDArray[np.floating]
@@ -25,6 +28,7 @@ NAME_WEIGHT = 0.5
 """How many namesakes the network's reading of a name is worth."""
 STRAY_NAMESAKES = 0.02
 """A label on this share of a large chain is more likely a repeated error than a variant."""
+BAYES_SHARE = 0.6
 LEAST_VOTE_SHARE, FEW_VOTES = 0.4, 50
 # Being the least bad of many poor guesses is no reason to change a place.
 LEAST_BELIEF, LEAST_BELIEF_TO_ADD = 0.05, 0.4
@@ -37,17 +41,17 @@ class Verdicts:
 
 
 class Judge:
-    def __init__(self, evidence: Evidence, names: pl.Series) -> None:
-        self.evidence = evidence
+    def __init__(self, evidence: Evidence, names: pl.Series, bayes: NaiveBayes | None) -> None:
+        """`bayes` has a say on places with neither an import nor a vote."""
+        self.evidence, self.names, self.bayes = evidence, names, bayes
         self.namesakes = Namesakes(names, evidence)
 
     def weigh(self, model: Model, rows: Numbers, names: EncodedNames, context: Numbers) -> Verdicts:
         """The model must not have learned from these places' imports, or it would repeat them."""
         evidence, noise = self.evidence, self.evidence.noise
         imported, voted = evidence.imported[rows], evidence.voted[rows]
-        reading = read(
-            model, names, context, np.c_[imported, voted, self.namesakes.commonest[rows]]
-        )
+        asked = np.c_[imported, voted, self.namesakes.commonest[rows]]
+        reading = read(model, names, context, asked, self._chances(model, rows, names, context))
         candidates = reading.candidates
         belief: Beliefs = reading.belief.astype(np.float64)
         belief[:, IMPORTED] = np.maximum(belief[:, IMPORTED], noise.shares[imported] * reading.fit)
@@ -65,6 +69,21 @@ class Judge:
         pull = np.where(by_name_alone[:, None], reading.pull, 1)
         pull = pull ** self.namesakes.share_of_name(rows)
         return self._choose(rows, candidates, belief * _first_of_each(candidates), pull)
+
+    def _chances(
+        self, model: Model, rows: Numbers, names: EncodedNames, context: Numbers
+    ) -> Iterator[Chances]:
+        for part in model.chances(names, context):
+            places = rows[part.rows]
+            unspoken = np.flatnonzero(self.evidence.unspoken[places])
+            if self.bayes and len(unspoken):
+                counted = self.bayes.log_odds(
+                    self.names[places[unspoken]], model.calibration.answers
+                )
+                learned = part.of_answers[unspoken].clamp(min=1e-6).log()
+                blend = learned.lerp(torch.from_numpy(counted), BAYES_SHARE)
+                part.of_answers[unspoken] = blend.softmax(dim=1)
+            yield part
 
     def _choose(
         self, rows: Numbers, candidates: Numbers, belief: Beliefs, pull: Beliefs

@@ -36,13 +36,23 @@ class Grams:
 
 def hash_grams(names: pl.Series) -> tuple[Grams, Grams]:
     """Character n-grams ignore accents. Word n-grams keep them, and mark the ends of the name."""
-    words = (
+    words = _bare_words(names)
+    return _characters(_code_points(strip_accents(words))), _words(_code_points(words))
+
+
+def hash_words(names: pl.Series) -> tuple[Grams, Grams]:
+    """With accents and without. The kinds are word, pair, first word, first pair and last word."""
+    words = _bare_words(names)
+    return _words(_code_points(words)), _words(_code_points(strip_accents(words)))
+
+
+def _bare_words(names: pl.Series) -> pl.Series:
+    return (
         names.str.head(LONGEST_NAME)
         .str.replace_all(r"[^\p{L}\p{N}\p{M}]+", " ")
         .str.replace_all(r"\d+", "0")
         .str.strip_chars(" ")
     )
-    return _characters(_code_points(strip_accents(words))), _words(_code_points(words))
 
 
 def _code_points(names: pl.Series) -> Hashes:

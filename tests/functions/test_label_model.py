@@ -66,6 +66,15 @@ def test_a_function_that_matches_at_random_takes_the_blame_itself():
     assert min(accuracies[IMPORTED], accuracies[1]) > 0.8
 
 
+def test_a_keyword_is_not_blamed_for_more_than_its_contradictions():
+    others = [(p, 1 + p % 10, [10 + p % 5], 0, 4) for p in range(8000)]
+    bars = [(p, 20 + p % 2, [BAR], 0, 3) for p in range(8000, 8400)]
+    in_bars, alone = range(8000, 8060, 2), range(8400, 8670)
+    shops = [(p, 25, [10], 9, 4) for p in (*in_bars, *alone)]
+    accuracies = weak_labels(votes_of(*others, *bars, *shops), TREE).accuracies
+    assert accuracies[25] == pytest.approx(len(alone) / len(shops), abs=0.01)
+
+
 def test_no_votes_give_no_labels():
     result = weak_labels(votes_of(), TREE)
     assert result.labels.is_empty()

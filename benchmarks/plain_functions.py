@@ -1,0 +1,148 @@
+"""What the pipeline adds to sets of 90 plain keyword functions that score about 0.87 by majority.
+
+    python -m benchmarks.plain_functions test.json [--half odd] [--seeds 0 1 2]
+
+A set is made from the even half alone, which a seed splits in two by name. The *read* quarter gives
+the keywords and their order. They are added until majority vote reaches 0.87 on the other quarter.
+"""
+
+import argparse
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from benchmarks.training import as_places, read_functions, run
+from benchmarks.wemap import PACK, read_wemap, show
+from modeling import metrics
+from modeling.ballot import Ballot
+from modeling.functions.files import votes_from_objects
+from modeling.functions.index import NameIndex
+from modeling.network.examples import deal
+from modeling.settings import Settings
+from modeling.text import normalize
+from modeling.tree import Tree
+
+WRITTEN = Path(__file__).parent / "data" / "plain_vi.json"
+FUNCTIONS, MAJORITY_F1 = 90, 0.87
+LEAST_MINED_PRECISION, LEAST_MINED_NAMES = 0.7, 2
+
+Functions = list[dict[str, Any]]
+Keywords = Callable[[pl.DataFrame, np.random.Generator], pl.DataFrame]
+"""From the read places, with `labels` as text, to (name, labels, keyword) in order of adding."""
+
+
+def from_pack(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
+    """The pack's keywords without its positions, exclusions, patterns and abbreviations.
+
+    As a writer would, this thinks of common words sooner, and drops those that are mostly wrong.
+    """
+    rows = [
+        (one["name"], "|".join(sorted(one["labels"])), keyword)
+        for one in read_functions(PACK)[0]
+        for keyword in one.get("keywords", [])
+    ]
+    pack = pl.DataFrame(rows, ["name", "labels", "keyword"], orient="row")
+    hits = NameIndex(read).find(pack["keyword"], "anywhere", ignore_accents=False)
+    matched = pack[hits.phrase].with_columns(truth=read["labels"].gather(hits.place))
+    right = pl.col("labels") == pl.col("truth")
+    counted = matched.group_by(pack.columns, maintain_order=True).agg(
+        right=right.sum(), precision=right.mean()
+    )
+    usable = counted.filter(pl.col("precision") >= 0.5)
+    usable = usable.with_columns(pl.col("right") * random.lognormal(0, 0.5, usable.height))
+    totals = usable.group_by("name", maintain_order=True).agg(pl.sum("right"))
+    chosen = usable.join(totals.top_k(FUNCTIONS, by="right"), on="name", how="semi")
+    is_best = pl.col("right") == pl.max("right").over("name")
+    return chosen.sort(is_best, "right", descending=True)
+
+
+def mined(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
+    """Words and pairs of words, each time the one that is right on most names that lack one."""
+    words = read.with_row_index("place").select(
+        "place", "labels", keyword=normalize(read["name"]).str.extract_all(r"\p{L}+")
+    )
+    words = words.explode("keyword").drop_nulls()
+    pairs = words.with_columns(pl.col("keyword") + " " + pl.col("keyword").shift(-1).over("place"))
+    found = pl.concat([words, pairs]).drop_nulls().unique(maintain_order=True)
+    names = pl.len().over("keyword", "labels")
+    left = found.filter(
+        names >= LEAST_MINED_NAMES, names >= LEAST_MINED_PRECISION * pl.len().over("keyword")
+    )
+    rows = []
+    while left.height:
+        counts = left.group_by("labels", "keyword", maintain_order=True).len()
+        labels, keyword, _ = counts.sort("len", descending=True, maintain_order=True).row(0)
+        rows.append((labels, keyword))
+        left = left.join(found.filter(keyword=keyword), on="place", how="anti")
+    # The first keywords each start a function, and the others join one that has their labels.
+    functions: dict[str, list[str]] = {}
+    named = []
+    for number, (labels, keyword) in enumerate(rows):
+        if number < FUNCTIONS:
+            functions.setdefault(labels, []).append(keyword)
+            named.append((keyword, labels, keyword))
+        elif labels in functions:
+            named.append((str(random.choice(functions[labels])), labels, keyword))
+    return pl.DataFrame(named, ["name", "labels", "keyword"], orient="row")
+
+
+def plain_set(
+    gold: pl.DataFrame,
+    ids: Mapping[str, int],
+    keywords: Keywords,
+    seed: int,
+    aim: float = MAJORITY_F1,
+) -> Functions:
+    """`gold` and `ids` are those of `read_wemap`, and `aim` is majority vote's weighted F1."""
+    random = np.random.default_rng(seed)
+    name_of = pl.element().replace_strict({number: name for name, number in ids.items()})
+    even = gold.filter(half="even").with_columns(
+        labels=pl.col("categories").list.eval(name_of).list.join("|")
+    )
+    is_read = deal(normalize(even["name"]), even["labels"], 2, random) == 0
+    ordered, unread = keywords(even.filter(is_read), random), even.filter(~is_read)
+    places, tree = as_places(unread.select("name")), Tree(dict.fromkeys(ids.values()))
+
+    def first(count: int) -> Functions:
+        grouped = ordered.head(count).group_by("name", maintain_order=True)
+        return grouped.agg(
+            kind=pl.lit("keyword"), labels=pl.first("labels").str.split("|"), keywords="keyword"
+        ).to_dicts()
+
+    def majority_f1(count: int) -> float:
+        votes = votes_from_objects(first(count), places, ids)
+        labels = Ballot(votes, tree).by_majority(np.ones(votes.height, bool))
+        return metrics.score(metrics.imported(unread), labels).weighted_f1.value
+
+    return first(bisect_left(range(ordered.height), aim, FUNCTIONS, key=majority_f1))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wemap", type=Path)
+    parser.add_argument("--half", choices=("even", "odd"), default="even")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    options = parser.parse_args()
+    gold, ids = read_wemap(options.wemap)
+    places = as_places(gold.select("name"))
+    truth = metrics.imported(gold).filter(gold["half"] == options.half)
+    sets = {WRITTEN.name: read_functions(WRITTEN)[0]} | {
+        f"{keywords.__name__}, seed {seed}": plain_set(gold, ids, keywords, seed)
+        for keywords in (from_pack, mined)
+        for seed in options.seeds
+    }
+    print(f"{'':<32}{'weighted F1':<21}{'macro F1':<21}exact accuracy")
+    for title, functions in sets.items():
+        keywords = sum(len(one["keywords"]) for one in functions)
+        print(f"{title}: {len(functions)} functions, {keywords} keywords")
+        result = run(places, ids, Settings(), functions)
+        show("  majority vote", truth, result.weak_labels.by_method["majority"])
+        show("  suggestions", truth, result.suggestions)
+
+
+if __name__ == "__main__":
+    main()

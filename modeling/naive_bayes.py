@@ -1,0 +1,56 @@
+"""A second opinion, from counts of words, on names about which nothing else is said.
+
+A network that learns from votes finds the keywords enough, and so learns little from the other
+words. Naive Bayes counts every word on its own.
+"""
+
+import numpy as np
+import polars as pl
+from scipy.sparse import csr_array
+
+from modeling.label_sets import Floats, Numbers
+from modeling.network.examples import select
+from modeling.network.features import BUCKETS, hash_words
+
+PRIOR_NAMES = 1.0
+"""Each word is taken to have been seen this often, on the sets by their sizes."""
+KIND_WEIGHTS = np.array([1, 0.5, 0.5, 0, 0]) / 2.5
+"""For the kinds of `hash_words`. They are small because words are far from independent."""
+MOST_FADING = 0.45
+
+
+class NaiveBayes:
+    def __init__(self, labelled: pl.DataFrame, sets: int, seed: int) -> None:
+        """`labelled` is a frame of labelled places, with the `leads` of `first_matches`."""
+        examples = select(labelled, np.random.default_rng(seed))
+        weight = examples["weight"].to_numpy()
+        labels = csr_array(
+            (weight, (np.arange(examples.height), examples["label"])), (examples.height, sets)
+        )
+        counts = csr_array(_words(examples["name"], KIND_WEIGHTS > 0, 1).T @ labels)
+        sizes = counts.sum(axis=0) + np.finfo(float).tiny
+        # The log of a word's chance in a set over its chance anywhere, less a term that all sets
+        # share. It is 0 where the two never met, so it stays sparse.
+        counts.data = np.log1p(counts.data / (PRIOR_NAMES * sizes / sizes.sum())[counts.indices])
+        self.evidence = counts
+        self.prior = np.log(np.bincount(labelled["label"], labelled["weight"], sets) + 1e-9)
+        # Where keywords start names, as in Vietnamese, later words are mostly proper names.
+        self.fading = 1 - MOST_FADING * labelled.select(pl.mean("leads").fill_null(0)).item()
+
+    def log_odds(self, names: pl.Series, sets: Numbers) -> Floats:
+        """(names, sets), for normalised names."""
+        evidence = (_words(names, KIND_WEIGHTS, self.fading) @ self.evidence)[:, sets]
+        return np.asarray(evidence.toarray() + self.prior[sets], np.float32)
+
+
+def _words(names: pl.Series, kind_weights: np.ndarray, fading: float) -> csr_array:
+    """(names, BUCKETS). Each word weighs `fading` times as much as the one before it."""
+    matrix = csr_array((len(names), BUCKETS))
+    for grams in hash_words(names):
+        name = np.repeat(np.arange(len(names)), np.diff(grams.starts))
+        position = np.arange(len(name)) - grams.starts[name]
+        weights = np.outer(fading**position, kind_weights) * (grams.buckets > 0)
+        word, kind = weights.nonzero()
+        entries = weights[word, kind], (name[word], grams.buckets[word, kind])
+        matrix += csr_array(entries, matrix.shape)
+    return matrix

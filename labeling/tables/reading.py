@@ -71,6 +71,8 @@ def as_table(
     rows: pl.DataFrame, fields: Fields, required: Sequence[str], columns: Columns
 ) -> Table:
     written = headers_of(rows)
+    if not written:  # no row could be read, which says more than that a column is lacking
+        Table(rows, {}, []).refuse_problems()
     found = headers.match(written, fields, columns)
     headers.require(written, found, required, columns)
     others: dict[str, str] = {}

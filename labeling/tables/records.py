@@ -21,6 +21,7 @@ from modeling.errors import InputError
 
 # The usual keys for the list of rows. Without one, it is the only list of objects.
 HOLDERS = ("features", "elements", "places", "pois", "results", "data", "items", "records", "rows")
+FEATURE_KEYS = {"type", "id", "bbox", "geometry", "properties"}
 TYPICAL_WIDTH = 40
 OSM_ID = re.compile(r"(node|way|relation)/\d+")
 # A file with OpenStreetMap's ids may have been given these by its owner, so they stay columns.
@@ -88,9 +89,10 @@ def _parse(line: str) -> Any:
 def _record(value: Any) -> dict[str, Any]:
     if not isinstance(value, dict):
         return {CAUSE: "it is not a JSON object"}
-    if value.get("type") != "Feature":
-        return value
     properties = value.get("properties")
+    has_its_shape = isinstance(properties, dict) and value.keys() <= FEATURE_KEYS
+    if value.get("type") != "Feature" and not has_its_shape:
+        return value
     record = dict(properties) if isinstance(properties, dict) else {}
     if "@id" in record and "categories" not in record:
         # Exported from OpenStreetMap, where a city's tags would make thousands of columns.

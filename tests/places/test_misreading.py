@@ -63,6 +63,12 @@ def test_features_with_openstreetmaps_ids_may_have_any_number_of_keys(read):
     assert places.select("id", "name", "sources").row(599) == ("node/599", "A", "shop=tea")
 
 
+def test_a_feature_is_known_by_its_shape_when_its_type_is_misspelt(read):
+    point = {"type": "Point", "coordinates": [2.35, 48.85]}
+    content = [{"type": "feature", "geometry": point, "properties": {"name": "A"}}]
+    assert read("a.json", content).places.select("name", "lat").rows() == [("A", 48.85)]
+
+
 def test_a_category_that_is_an_object_gives_its_name(read):
     content = [{"name": "A", "categories": [{"id": 1, "name": "Tea, Coffee"}, {"title": "Bar"}]}]
     assert read("a.json", content).places["sources"][0] == "Tea, Coffee|Bar"
@@ -99,6 +105,7 @@ def test_every_sheet_with_the_header_is_read_and_the_rows_of_others_are_rejected
         ("a.json", {"elements": [], "remark": "runtime error: Query timed out"}, "timed out"),
         ("a.json", {"kinds": [{"name": "Food"}], "venues": [{"name": "A"}]}, "'kinds', 'venues'"),
         ("a.json", [{"name": "A", "categories": [{"id": 1}]}], "no name or title"),
+        ("a.jsonl", '[{"name": "A"}]', "Row 1 cannot be read: it is not a JSON object"),
     ],
 )
 def test_a_doubtful_file_is_refused(read, name, content, message):

@@ -1,6 +1,6 @@
 """Every change to a function. Each is a new version, so none loses an earlier one."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -22,8 +22,7 @@ def create(
     project: Project, content: Mapping[str, Any], *, by: User | None, role: Role
 ) -> Function:
     project.lock()
-    if project.functions.count() >= MAX_FUNCTIONS:
-        raise InputError(f"A project may have {MAX_FUNCTIONS:,} functions. Merge or delete some.")
+    _require_room(project.functions.count() + 1)
     return _save(Function(project=project, author=by), content, by, role)
 
 
@@ -43,6 +42,26 @@ def update(
     return _save(function, content, by, role)
 
 
+def save_by_name(
+    project: Project, contents: Sequence[Mapping[str, Any]], *, by: User | None, role: Role
+) -> dict[str, int]:
+    """Adds functions, or new versions of those with their names. The caller holds the lock."""
+    existing = {function.name: function for function in project.functions.all()}
+    _require_room(len(existing.keys() | {content["name"] for content in contents}))
+    added: list[Function] = []
+    changed: list[Function] = []
+    for content in contents:
+        function = existing.get(content["name"]) or Function(project=project, author=by)
+        if _revise(function, content, role):
+            (changed if function.pk else added).append(function)
+    Function.objects.bulk_create(added)
+    for function in changed:
+        function.save()
+    Version.objects.bulk_create(_version(function, by) for function in added + changed)
+    unchanged = len(contents) - len(added) - len(changed)
+    return {"added": len(added), "changed": len(changed), "unchanged": unchanged}
+
+
 def delete(function: Function, *, by: User, role: Role) -> None:
     if function.author != by and role != Role.ADMIN:
         raise PermissionDenied("Only its author or an admin can delete a function. Disable it.")
@@ -50,14 +69,27 @@ def delete(function: Function, *, by: User, role: Role) -> None:
     log(function.project, f"Deleted the function “{function}”.")
 
 
+def _require_room(functions: int) -> None:
+    if functions > MAX_FUNCTIONS:
+        raise InputError(f"A project may have {MAX_FUNCTIONS:,} functions. Merge or delete some.")
+
+
 def _save(function: Function, content: Mapping[str, Any], by: User | None, role: Role) -> Function:
+    if function.project.functions.filter(name=content["name"]).exclude(pk=function.pk).exists():
+        raise InputError(f"There is already a function named “{content['name']}”.")
+    if _revise(function, content, role):
+        function.save()
+        _version(function, by).save()
+    return function
+
+
+def _revise(function: Function, content: Mapping[str, Any], role: Role) -> bool:
+    """Makes it its next version, not yet saved, unless nothing changes."""
     project, definition = function.project, dict(content)
     if "rows" in definition:
         definition["table"] = lookups.store(project, content["name"], definition.pop("rows")).pk
     if function.pk and definition == function.content:
-        return function
-    if project.functions.filter(name=content["name"]).exclude(pk=function.pk).exists():
-        raise InputError(f"There is already a function named “{content['name']}”.")
+        return False
     if content["kind"] == "model":
         allow_model(project, content["model"], role)
     function.name, function.enabled, function.notes = (
@@ -65,11 +97,11 @@ def _save(function: Function, content: Mapping[str, Any], by: User | None, role:
     )
     function.definition = definition
     function.version += 1
-    function.save()
-    Version.objects.create(
-        function=function, number=function.version, content=function.content, by=by
-    )
-    return function
+    return True
+
+
+def _version(function: Function, by: User | None) -> Version:
+    return Version(function=function, number=function.version, content=function.content, by=by)
 
 
 def allow_model(project: Project, name: str, role: Role) -> None:

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,11 @@ from labeling.tables.reading import decode
 from modeling.errors import InputError
 
 PACKS = {"vi": lookups.DATA / "vi.json"}
+
+
+@cache
+def names_in(pack: str) -> frozenset[str]:
+    return frozenset(function["name"] for function in read_file(PACKS[pack])["functions"])
 
 
 def read_file(path: Path, encoding: str | None = None) -> Any:
@@ -60,21 +66,12 @@ def import_objects(
         if count > 1:
             raise InputError(f"The file has {count} functions named “{name}”.")
 
-    counts = {"added": 0, "changed": 0, "unchanged": 0, "abbreviations": len(entries)}
-    counts["skipped"] = len(objects) - len(contents)
+    counts = {"abbreviations": len(entries), "skipped": len(objects) - len(contents)}
     with transaction.atomic():
         project.lock()
         current = abbreviations.stored(project)
         abbreviations.replace(project, current.entries | entries, current.version)
-        existing = {function.name: function for function in project.functions.all()}
-        for content in contents:
-            if function := existing.get(content["name"]):
-                version = function.version
-                editing.update(function, content, version=version, by=by, role=role)
-                counts["unchanged" if function.version == version else "changed"] += 1
-            else:
-                editing.create(project, content, by=by, role=role)
-                counts["added"] += 1
+        counts |= editing.save_by_name(project, contents, by=by, role=role)
         log(project, f"Imported a functions file. {describe_import(counts)}")
     return counts
 

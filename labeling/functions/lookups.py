@@ -70,7 +70,9 @@ def store(project: Project, name: str, rows: Sequence[Row]) -> Table:
 
 
 def as_frame(rows: Iterable[Row]) -> pl.DataFrame:
-    return pl.DataFrame(list(rows), schema=TABLE_SCHEMA, orient="row")
+    """By way of JSON, for the reason that `list_column` gives."""
+    text = json.dumps([dict(zip(TABLE_SCHEMA, row, strict=True)) for row in rows])
+    return pl.read_json(text.encode(), schema=TABLE_SCHEMA)
 
 
 def frame_of(project: Project, table: int | str) -> pl.DataFrame:

@@ -1,85 +1,86 @@
 """How each function does, and how well each category is covered."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from labeling.functions import lookups, workbench
-from labeling.functions.models import Function
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
 from labeling.projects.tags import percent
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.runs.results import active_run
-from modeling.functions.analysis import Counts
-from modeling.functions.evidence import NONE
-from modeling.functions.matching import match
+from modeling.functions.analysis import NONE, Counts
+from modeling.functions.matching import allowed_by
 from modeling.functions.votes import IMPORTED
 
 
 def functions_report(project: Project) -> dict[str, Any]:
+    return {**by_function(project), "categories": by_category(project)}
+
+
+def by_function(project: Project) -> dict[str, Any]:
     """Counts are null for a function that is disabled, or whose model has yet to run."""
     snapshot, taxonomy, run = snapshot_of(project), taxonomy_of(project), active_run(project)
     evidence = workbench.evidence_of(project, snapshot)
-    places, counts = int(evidence.index.active.sum()), evidence.tally.by_function()
+    places, counts = int(evidence.index.active.sum()), evidence.tally.by_function
+    known = (evidence.imported.label != NONE) & evidence.index.active
     accuracies = run.weak_labels.get("accuracies", {}) if run else {}
 
     def figures(found: Counts | None) -> dict[str, Any]:
         if found is None:
             return dict.fromkeys(("covered", "coverage", "overlap", "conflict"))
-        shares = [count / max(places, 1) for count in asdict(found).values()]
-        return {"covered": found.covered} | dict(
-            zip(("coverage", "overlap", "conflict"), shares, strict=True)
-        )
+        return {
+            "covered": found.covered,
+            "coverage": found.covered / max(places, 1),
+            "overlap": found.overlap / max(places, 1),
+            "conflict": found.conflict / max(places, 1),
+        }
 
     rows = []
-    for function in project.functions.select_related("author").order_by("name"):
-        found, voter = figures(counts.get(function.pk)), function.pk
-        if function.enabled and workbench.is_imported(function.definition):
-            matches = match(
-                evidence.index, workbench.runnable(project, snapshot, function.definition)
-            )
-            found |= {
-                "covered": len(matches.place),
-                "coverage": len(matches.place) / max(places, 1),
-            }
-            voter = IMPORTED
+    columns = ("pk", "name", "enabled", "version", "author__username", "definition")
+    functions = project.functions.order_by("name").values_list(*columns)
+    for id, name, enabled, version, author, definition in functions:
+        found, voter = figures(counts.get(id)), id
+        if enabled and workbench.is_imported(definition):
+            allowed = allowed_by(evidence.index, workbench.runnable(project, snapshot, definition))
+            covered, voter = int((allowed & known).sum()), IMPORTED
+            found |= {"covered": covered, "coverage": covered / max(places, 1)}
         rows.append(
             {
-                "id": function.pk,
-                "name": function.name,
-                "kind": function.definition["kind"],
-                "summary": _summary(function),
-                "labels": taxonomy.labels(function.definition.get("labels")),
-                "enabled": function.enabled,
-                "version": function.version,
-                "author": function.author.username if function.author else None,
+                "id": id,
+                "name": name,
+                "kind": definition["kind"],
+                "summary": _summary(definition),
+                "labels": taxonomy.labels(definition.get("labels")),
+                "enabled": enabled,
+                "version": version,
+                "author": author,
                 **found,
                 "accuracy": accuracies.get(str(voter)),
             }
         )
-    covered = evidence.tally.by_category()
-    known = (evidence.imported.label != NONE) & evidence.index.active
-    imported = evidence.imported.count(np.flatnonzero(known), with_ancestors=True)
-    uncovered = np.flatnonzero(known & (evidence.tally.count == 0))
-    missed = evidence.imported.count(uncovered, with_ancestors=True)
     return {
         "places": places,
-        **figures(evidence.tally.total()),
+        **figures(evidence.tally.total),
         "imported": {"places": int(known.sum()), "accuracy": accuracies.get(str(IMPORTED))},
         "functions": rows,
-        "categories": [
-            {
-                "category": taxonomy.label(id),
-                "covered": covered[id],
-                "imported": imported[id],
-                "uncovered": missed[id],
-            }
-            for id in taxonomy.paths
-        ],
     }
+
+
+def by_category(project: Project) -> list[dict[str, Any]]:
+    evidence, taxonomy = workbench.evidence_of(project, snapshot_of(project)), taxonomy_of(project)
+    active, covered = evidence.index.active, evidence.tally.by_category
+    imported = evidence.imported.count(active, with_ancestors=True)
+    missed = evidence.imported.count(active & (evidence.tally.count == 0), with_ancestors=True)
+    return [
+        {
+            "category": taxonomy.label(id),
+            "covered": covered[id],
+            "imported": imported[id],
+            "uncovered": missed[id],
+        }
+        for id in taxonomy.paths
+    ]
 
 
 def functions_text(report: Mapping[str, Any]) -> str:
@@ -96,8 +97,7 @@ def functions_text(report: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _summary(function: Function) -> str:
-    definition = function.definition
+def _summary(definition: Mapping[str, Any]) -> str:
     match definition["kind"]:
         case "keyword":
             return ", ".join(definition["keywords"][:12])

@@ -52,6 +52,7 @@ def export_functions(project: Project) -> list[dict[str, Any]]:
     """Without the values that are defaults, and with the rows of uploaded tables written out."""
     paths = taxonomy_of(project).paths
     objects = []
+    fields = {kind: serializer().fields for kind, serializer in definitions.SERIALIZERS.items()}
     for function in project.functions.order_by("pk"):
         one = definitions.write(project, function.content)
         if one.get("table", lookups.BRANDS) != lookups.BRANDS:
@@ -62,8 +63,8 @@ def export_functions(project: Project) -> list[dict[str, Any]]:
             ]
         if [] in (one.get("labels"), one.get("rows")):
             continue  # all of its categories were retired, and no import would take it
-        fields = definitions.SERIALIZERS[one["kind"]]().fields
-        objects.append({k: v for k, v in one.items() if v not in ([], fields[k].default)})
+        usual = fields[one["kind"]]
+        objects.append({k: v for k, v in one.items() if v not in ([], usual[k].default)})
     # They ride on the first function, so that the file stays a plain list of functions.
     if objects and (entries := abbreviations_of(project)):
         objects[0]["abbreviations"] = entries

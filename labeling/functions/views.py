@@ -3,12 +3,14 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.files.uploadedfile import TemporaryUploadedFile
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from labeling.errors import Conflict
 from labeling.functions import abbreviations, definitions, files, lookups, services
-from labeling.functions.report import functions_report
+from labeling.functions.report import by_category, by_function
+from labeling.places.counts import country_counts
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.access import member, role_of, signed_in
 from labeling.projects.models import Project, Role
@@ -22,6 +24,7 @@ KINDS = {
     "model": "Model",
     "crowd": "Crowd",
 }
+PAGE = 100
 SORTS = ("covered", "overlap", "conflict", "accuracy")
 SUGGESTED_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
@@ -31,7 +34,7 @@ def function_list(request: HttpRequest, project: Project) -> HttpResponse:
     if request.method == "POST":
         _import(request, project)
         return redirect("functions:list", project.slug)
-    report = functions_report(project)
+    report = by_function(project)
     wanted, sort = request.GET.get("q", "").casefold(), request.GET.get("sort")
     rows = []
     for row in report["functions"]:
@@ -51,8 +54,10 @@ def function_list(request: HttpRequest, project: Project) -> HttpResponse:
             rows.append(row | own | {"kind": KINDS[row["kind"]]})
     if sort in SORTS:
         rows.sort(key=lambda row: -(row[sort] or 0))
-    has_pelias = not rows and not lookups.frame_of(project, lookups.BRANDS).is_empty()
-    context = {"report": report, "rows": rows, "sort": sort, "has_pelias": has_pelias}
+    page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
+    has_pack = files.names_in("vi") <= {row["name"] for row in report["functions"]}
+    has_pelias = not has_pack and not lookups.frame_of(project, lookups.BRANDS).is_empty()
+    context = {"report": report, "page": page, "rows": page, "sort": sort, "has_pelias": has_pelias}
     return render(request, "functions/list.html", context)
 
 
@@ -74,13 +79,12 @@ def _import(request: HttpRequest, project: Project) -> None:
 def editor(request: HttpRequest, project: Project, pk: int | None = None) -> HttpResponse:
     function = None if pk is None else get_object_or_404(project.functions, pk=pk)
     places = snapshot_of(project).frame
-    codes = places["country"].drop_nulls().unique()
     context = {
         "function": function,
         "saved": definitions.describe(function) if function else None,
         "kinds": KINDS,
         "has_places": not places.is_empty(),
-        "countries": sorted((country_name(code), code) for code in codes),
+        "countries": sorted((country_name(code), code) for code, _ in country_counts(project)),
         "tables": project.lookup_tables.defer("rows").order_by("-pk"),
         "models": project.allowed_models.order_by("pk").values_list("name", flat=True),
         "suggested_model": SUGGESTED_MODEL,
@@ -96,10 +100,13 @@ def next_function(request: HttpRequest, project: Project) -> HttpResponse:
 
 @member(Role.ANNOTATOR)
 def coverage(request: HttpRequest, project: Project) -> HttpResponse:
-    report = functions_report(project)
-    rows = sorted(report["categories"], key=lambda row: (-row["uncovered"], -row["covered"]))
-    rows = [row | {"reached": row["imported"] - row["uncovered"]} for row in rows]
-    context = {"rows": rows, "has_imported": report["imported"]["places"] > 0}
+    rows = sorted(by_category(project), key=lambda row: (-row["uncovered"], -row["covered"]))
+    page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "rows": [row | {"reached": row["imported"] - row["uncovered"]} for row in page],
+        "has_imported": any(row["imported"] for row in rows),
+    }
     return render(request, "functions/coverage.html", context)
 
 

@@ -3,13 +3,16 @@
 import copy
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
+from django.db.models import QuerySet
 
 from labeling.functions import abbreviations, lookups, scores
+from labeling.functions.models import Function
 from labeling.places.snapshot import Snapshot
+from labeling.prepared import prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.review.ledger import reviewed_labels
@@ -18,19 +21,25 @@ from modeling.functions import kinds
 from modeling.functions.analysis import Tally
 from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import NameIndex
-from modeling.functions.matching import Matches, match
+from modeling.functions.matching import Matches, match, read_ahead
 
 ANSWERS = pl.Schema({"place": pl.UInt32(), "categories": pl.List(pl.Int32)})
+# What the names depend on, and the revision of the categories.
+IndexKey = tuple[Hashable, int]
+# Each enabled function's version and definition, by its id.
+Definitions = Mapping[int, tuple[int, Mapping[str, Any]]]
 
 
 @dataclass(frozen=True)
 class _Saved:
+    index_key: IndexKey
     matches: Mapping[Hashable, Matches]  # by all that they depend on
     tally: Tally
 
 
 # An index of 750,000 names takes a few hundred megabytes.
 _indexes: Memo[tuple[Hashable, NameIndex]] = Memo(owners=4)
+_definitions: Memo[Definitions] = Memo(owners=4)
 _saved: Memo[_Saved] = Memo(owners=4)
 _imported: Memo[Labelling] = Memo(owners=4)
 _decided: Memo[list[Labelling]] = Memo(owners=4)
@@ -61,7 +70,7 @@ def runnable(project: Project, snapshot: Snapshot, definition: Mapping[str, Any]
     return kinds.build({**definition, **data})
 
 
-def _index(project: Project, snapshot: Snapshot) -> tuple[Hashable, NameIndex]:
+def _index(project: Project, snapshot: Snapshot) -> tuple[IndexKey, NameIndex]:
     """The index, and a key that changes whenever it does."""
     names = (snapshot.version, abbreviations.version_of(project))
 
@@ -99,33 +108,67 @@ def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
     )
 
 
-def _tally(project: Project, snapshot: Snapshot, index_key: Hashable, index: NameIndex) -> Tally:
+@prepared
+def _enabled(project: int) -> QuerySet[Function, tuple[int, int]]:
+    enabled = Function.objects.filter(project=project, enabled=True)
+    return enabled.order_by("pk").values_list("pk", "version")
+
+
+def _tally(project: Project, snapshot: Snapshot, index_key: IndexKey, index: NameIndex) -> Tally:
     """Only the functions whose inputs changed are applied again."""
-    enabled = project.functions.filter(enabled=True).order_by("pk")
+    definitions = _definitions_of(project)
+
+    def inputs(definition: Mapping[str, Any]) -> Hashable:
+        """What its places depend on, besides the names and the function itself."""
+        match definition["kind"]:
+            case "model":
+                return scores.path_of(project, snapshot, definition).exists()
+            case "crowd":
+                newest = project.personal_labels.order_by("pk").values_list("pk", flat=True).last()
+                return snapshot.revision, newest, project.decisions_revision
+            case "lookup":
+                return snapshot.revision
+        return None
+
     keys: dict[int, Hashable] = {
-        pk: (index_key, pk, version) for pk, version in enabled.values_list("pk", "version")
+        pk: (index_key[0], pk, version, inputs(definition))
+        for pk, (version, definition) in definitions.items()
+        if not is_imported(definition)
     }
-    for function in enabled.filter(definition__kind__in=["crowd", "model"]):
-        key = keys.pop(function.pk, None)
-        if key and function.definition.get("person"):
-            newest = project.personal_labels.order_by("pk").values_list("pk", flat=True).last()
-            keys[function.pk] = (key, newest, project.decisions_revision)
-        elif key and not is_imported(function.definition):
-            keys[function.pk] = (
-                key,
-                scores.path_of(project, snapshot, function.definition).exists(),
-            )
 
     def build(held: _Saved | None) -> _Saved:
-        known = held.matches if held else {}
+        known, taxonomy = held.matches if held else {}, taxonomy_of(project)
         found = {pk: known[key] for pk, key in keys.items() if key in known}
-        for function in enabled.filter(pk__in=keys.keys() - found.keys()):
+        earlier = held.tally if held and held.index_key == index_key else None
+        for pk in () if earlier else list(found):
+            # The categories have changed, which changes what a function says, but not where.
+            if labels := definitions[pk][1].get("labels"):
+                now, matches = tuple(taxonomy.current(labels)), found.pop(pk)
+                if now and matches.sets:
+                    found[pk] = replace(matches, sets=[now])
+        functions = {}
+        for pk in keys.keys() - found.keys():
             with suppress(scores.NotComputed):
-                found[function.pk] = match(index, runnable(project, snapshot, function.definition))
-        tally = Tally(len(index), dict(sorted(found.items())), taxonomy_of(project).tree)
-        return _Saved({keys[pk]: matches for pk, matches in found.items()}, tally)
+                functions[pk] = runnable(project, snapshot, definitions[pk][1])
+        read_ahead(index, functions.values())
+        found |= {pk: match(index, function) for pk, function in functions.items()}
+        tally = Tally(len(index), found, taxonomy.tree, earlier)
+        return _Saved(index_key, {keys[pk]: matches for pk, matches in found.items()}, tally)
 
     return _saved.update(project.uid, (index_key, *keys.values()), build).tally
+
+
+def _definitions_of(project: Project) -> Definitions:
+    """Decoding a thousand would take as long as a preview, so each version is read once."""
+    versions = dict(_enabled(project.pk))
+
+    def build(held: Definitions | None) -> Definitions:
+        kept = {pk: one for pk, one in (held or {}).items() if versions.get(pk) == one[0]}
+        new = project.functions.filter(pk__in=versions.keys() - kept.keys())
+        rows = new.values_list("pk", "version", "definition")
+        return dict(sorted((kept | {pk: (v, definition) for pk, v, definition in rows}).items()))
+
+    return _definitions.update(project.uid, tuple(versions.items()), build)
 
 
 def _answers(project: Project, person: int) -> pl.DataFrame:

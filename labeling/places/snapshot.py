@@ -19,6 +19,7 @@ from labeling.projects.models import Project
 from labeling.projects.taxonomy import Taxonomy, taxonomy_of
 from labeling.storage import Memo, written
 from labeling.tables.pieces import rows_per_piece
+from modeling.functions.labels import list_column
 from modeling.text import normalize, strip_accents
 
 FORMAT = 1
@@ -101,7 +102,7 @@ def with_categories(places: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
         for text in distinct
     ]
     positions = places["sources"].cast(pl.Enum(distinct)).to_physical()
-    return places.with_columns(pl.Series("categories", sets, pl.List(pl.Int32)).gather(positions))
+    return places.with_columns(list_column(sets).gather(positions))
 
 
 def searchable(texts: pl.Series) -> pl.Series:

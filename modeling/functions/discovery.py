@@ -1,17 +1,17 @@
 """Find the next function, and the keywords and exclusions that one function lacks."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from modeling.functions.evidence import NONE, Evidence, Labelling
+from modeling.functions.analysis import NONE
+from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import Ints, Mask, NameIndex
 from modeling.functions.kinds import Function
-from modeling.functions.labels import agree, closures
 from modeling.functions.matching import match
+from modeling.functions.sets import Sets
 from modeling.text import tokenize
 
 # Candidates come from a sample of this many names for each. The counts that are shown are exact.
@@ -19,6 +19,8 @@ SAMPLE = 75
 LONGEST_PHRASE = 4
 # A word is dropped for a longer phrase that accounts for this share of its uses.
 SAME_USE = 0.8
+# With no known categories to show that a word is vague, the phrase is the safer guess.
+SAME_USE_UNCHECKED = 0.5
 # The share of known places that must bear out a related keyword or an exclusion.
 CONVINCING = 0.65
 SUGGESTIONS = 8
@@ -30,9 +32,10 @@ def next_keywords(evidence: Evidence, limit: int = 40) -> list[dict[str, Any]]:
     """The phrases that reach the most uncovered places, of those that point to a category."""
     uncovered = (evidence.tally.count == 0) & evidence.index.active
     known = evidence.best_guess()
-    ranked = []
-    for phrase, places in _frequent_phrases(evidence.index, uncovered, 8 * limit):
-        labels, votes, sample = _likely(known, places)
+    same_use = SAME_USE if len(known.sets) else SAME_USE_UNCHECKED
+    likely, ranked = _likeliest(known), []
+    for phrase, places in _frequent_phrases(evidence.index, uncovered, 8 * limit, same_use):
+        labels, votes, sample = likely(places)
         clarity = (votes + 1) / (sample + 2)
         if clarity < MIXED:
             continue
@@ -64,12 +67,13 @@ def refinements(
     matched = np.zeros(len(index), dtype=bool)
     matched[found.place] = True
     known = evidence.best_guess(saved_as)
-    mine = [one for one in closures(found.sets, evidence.tree) if one]
+    mine = Sets.of([one for one in found.sets if one], evidence.tree)
     if len(mine) != 1:
         return {"keywords": [], "exclude": []}
+    pairs = np.zeros(len(known.sets), np.intp), known.sets, np.arange(len(known.sets))
     # The extra last entry is the one that NONE picks.
-    right = np.array([mine[0] <= one for one in known.closed] + [False])[known.label]
-    wrong = np.array([not agree(mine[0], one) for one in known.closed] + [False])[known.label]
+    right = np.append(mine.within(*pairs), False).take(known.label)
+    wrong = np.append(~mine.agree(*pairs), False).take(known.label)
     right[evidence.hidden] = wrong[evidence.hidden] = False
 
     def suggest(source: Mask, pro: Mask, contra: Mask, changed: Mask) -> list[dict[str, Any]]:
@@ -92,7 +96,9 @@ def refinements(
     }
 
 
-def _frequent_phrases(index: NameIndex, among: Mask, limit: int) -> Iterator[tuple[str, Ints]]:
+def _frequent_phrases(
+    index: NameIndex, among: Mask, limit: int, same_use: float = SAME_USE
+) -> Iterator[tuple[str, Ints]]:
     """The commonest phrases of some places, each with all the places that have it."""
     sample = index.text.gather(_spread(np.flatnonzero(among), SAMPLE * limit))
     tokens = tokenize(sample).to_frame("token").with_row_index("name").explode("token")
@@ -115,37 +121,42 @@ def _frequent_phrases(index: NameIndex, among: Mask, limit: int) -> Iterator[tup
         .sort("names", phrase.str.len_chars(), phrase, descending=[True, True, False])
         .head(3 * limit)
     )
-    phrases = _without_fragments(dict(counts.rows()))[:limit]
-    hits = index.find(pl.Series(phrases, dtype=pl.String), "anywhere", ignore_accents=False)
+    phrases = _without_fragments(dict(counts.rows()), same_use)[:limit]
+    hits = index.find(phrases, "anywhere", ignore_accents=False)
     ends = np.searchsorted(hits.phrase, np.arange(len(phrases) + 1))
     for i, text in enumerate(phrases):
         places = hits.place[ends[i] : ends[i + 1]]
         yield text, places[(np.diff(places, prepend=-1) != 0) & index.active[places]]
 
 
-def _without_fragments(counts: dict[str, int]) -> list[str]:
+def _without_fragments(counts: dict[str, int], same_use: float) -> list[str]:
     """Prefer "nhà thuốc" to "thuốc" when the word hardly occurs without the phrase."""
     fragments = set()
     split = tokenize(pl.Series(list(counts), dtype=pl.String)).to_list()
     for tokens, count in zip(split, counts.values(), strict=True):
         for part in ("".join(tokens[1:]).strip(), "".join(tokens[:-1])):
-            if count >= SAME_USE * counts.get(part, np.inf):
+            if count >= same_use * counts.get(part, np.inf):
                 fragments.add(part)
     return [phrase for phrase in counts if phrase not in fragments]
 
 
-def _likely(known: Labelling, places: Ints) -> tuple[list[int], int, int]:
-    """The commonest set, how many known places have all of it, and how many are known."""
-    counts = np.bincount(known.label[places] - NONE)[1:]
-    present = np.flatnonzero(counts).tolist()
-    totals: Counter[tuple[int, ...]] = Counter()
-    for label in present:
-        totals[known.sets[label]] += int(counts[label])
-    if not totals:
-        return [], 0, 0
-    best = totals.most_common(1)[0][0]
-    agreeing = sum(int(counts[label]) for label in present if known.closed[label] >= set(best))
-    return list(best), agreeing, totals.total()
+def _likeliest(known: Labelling) -> Callable[[Ints], tuple[list[int], int, int]]:
+    """What gives some places' commonest set, how many have all of it, and how many are known."""
+    # One set can stand under several labels: as imported, as voted and as decided.
+    first: dict[tuple[int, ...], int] = {}
+    alike = np.array([first.setdefault(one, i) for i, one in enumerate(known.sets.stated)], np.intp)
+
+    def likely(places: Ints) -> tuple[list[int], int, int]:
+        labels = known.label[places]
+        counts = np.bincount(alike[labels[labels != NONE]])
+        present = np.flatnonzero(counts > 0)
+        if not len(present):
+            return [], 0, 0
+        best = counts.argmax()
+        agreeing = known.sets.within(np.full(len(present), best), known.sets, present)
+        return list(known.sets[best]), int(counts[present[agreeing]].sum()), int(counts.sum())
+
+    return likely
 
 
 def _claim(left: Mask, places: Ints) -> bool:

@@ -1,7 +1,8 @@
 """An inverted index over the tokens of every name, held in a few flat arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -17,6 +18,8 @@ Mask = NDArray[np.bool_]
 
 # Bounds the memory of a search, whatever the number of phrases.
 CANDIDATES_AT_ONCE = 2_000_000
+PHRASES_KEPT = 200_000
+NAMES_A_BLOCK = 16
 
 
 @dataclass(frozen=True)
@@ -45,43 +48,63 @@ class NameIndex:
         self.active: Mask = ~retired.to_numpy()
         self.written = normalize(places["name"]).fill_null("").rechunk()
         self.text = spell_out(self.written, abbreviations).rechunk()
-        self.abbreviated: Ints = np.flatnonzero((self.text != self.written).to_numpy())
+        self.abbreviated: Mask = (self.text != self.written).to_numpy()
         # Judged on the name as written: spelling out ubnd adds accents that nobody typed.
         bare_text = strip_accents(self.written)
         self.unaccented: Mask = (bare_text == self.written).to_numpy()
-        respelled = strip_accents(self.text.gather(self.abbreviated))
-        self.bare_text = bare_text.scatter(self.abbreviated, respelled).rechunk()
+        short = np.flatnonzero(self.abbreviated)
+        self.bare_text = bare_text.scatter(short, strip_accents(self.text.gather(short))).rechunk()
 
         tokens, counts, self.spaced = _split(self.text)
-        self.bounds: Ints = _offsets(counts)
+        self.bounds: Ints = offsets(counts)
         self.place: Ints = np.repeat(np.arange(places.height, dtype=np.int32), counts)
         words = tokens.unique(maintain_order=True)
         stripped = strip_accents(words)
         bare_words = stripped.unique(maintain_order=True)
         self.word = _numbers(tokens, words)
         self.bare = _numbers(stripped, bare_words)[self.word]
-        self._word_ids = {word: i for i, word in enumerate(words)}
-        self._bare_ids = {word: i for i, word in enumerate(bare_words)}
+        self._word_ids = {word: i for i, word in enumerate(words.to_list())}
+        self._bare_ids = {word: i for i, word in enumerate(bare_words.to_list())}
+        self._phrases: dict[str, Ints] = {}
         # Even in a name typed without accents, those of a spelled-out word are known.
         is_bare = (stripped == words).to_numpy()
         self._accents_unknown = self.unaccented[self.place] & is_bare[self.word]
 
-        self._characters = _offsets(tokens.str.len_chars().to_numpy() + self.spaced)
+        self._characters = offsets(tokens.str.len_chars().to_numpy() + self.spaced)
         by_word = pl.arg_sort_by("bare", maintain_order=True)
         self._postings = pl.DataFrame({"bare": self.bare}).select(by_word).to_series().to_numpy()
-        self._frequency = np.bincount(self.bare, minlength=len(bare_words))
-        self._postings_from = _offsets(self._frequency)
+        # The extra last entry is the one that an unknown word picks.
+        self._frequency = np.bincount(self.bare, minlength=len(bare_words) + 1)
+        self._postings_from = offsets(self._frequency)
 
     def __len__(self) -> int:
         return self.places.height
 
-    def find(self, phrases: pl.Series, where: Where, ignore_accents: bool) -> Hits:
+    def read(self, phrases: Sequence[str]) -> list[Ints]:
+        """A row for each token: its word, that without accents, and whether it follows a space.
+
+        Reading takes milliseconds however few the phrases, so they are kept, and a caller with
+        many searches ahead reads all their phrases first.
+        """
+        if len(self._phrases) > PHRASES_KEPT:
+            self._phrases = {}
+        kept = self._phrases
+        if new := [phrase for phrase in phrases if phrase not in kept]:
+            tokens, sizes, spaced = _split(normalize(pl.Series(new), self.abbreviations))
+            word = [self._word_ids.get(token, -1) for token in tokens.to_list()]
+            bare = [self._bare_ids.get(token, -1) for token in strip_accents(tokens).to_list()]
+            rows = np.array([word, bare, spaced], dtype=np.int32).T
+            ends = pairwise(offsets(sizes).tolist())
+            kept.update(zip(new, (rows[start:end] for start, end in ends), strict=True))
+        return [kept[phrase] for phrase in phrases]
+
+    def find(self, phrases: Iterable[str], where: Where, ignore_accents: bool) -> Hits:
         """Start from each phrase's rarest token, and check its neighbours."""
-        tokens, sizes, spaced = _split(normalize(phrases, self.abbreviations))
-        word = np.array([self._word_ids.get(t, -1) for t in tokens], dtype=np.int32)
-        bare = np.array([self._bare_ids.get(t, -1) for t in strip_accents(tokens)], dtype=np.int32)
-        begins = _offsets(sizes)
-        frequency = np.append(self._frequency, 0)[bare]
+        read = self.read(list(phrases))
+        sizes = np.fromiter(map(len, read), np.int64)
+        word, bare, spaced = np.concatenate([np.zeros((0, 3), np.int32), *read]).T
+        begins = offsets(sizes)
+        frequency = self._frequency[bare]
         usable = np.flatnonzero(sizes)
         rarest = np.lexsort((frequency, np.repeat(np.arange(len(sizes)), sizes)))[begins[usable]]
 
@@ -114,10 +137,23 @@ class NameIndex:
                 rows, step = rows[same & (here < hits.last[rows])], step + 1
             return hits[np.flatnonzero(alive)]
 
-        batch_of = _offsets(frequency[rarest])[:-1] // CANDIDATES_AT_ONCE
+        batch_of = offsets(frequency[rarest])[:-1] // CANDIDATES_AT_ONCE
         cuts = [0, *(np.flatnonzero(np.diff(batch_of)) + 1), len(usable)]
         parts = [vars(check(slice(start, end))).values() for start, end in pairwise(cuts)]
         return Hits(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+    @cached_property
+    def blocks(self) -> tuple[pl.Series, pl.Series]:
+        """Every spelling of a few names as the lines of one text, with accents and without."""
+        short = np.flatnonzero(self.abbreviated)
+        written = self.written.gather(short)
+
+        def joined(texts: pl.Series, others: pl.Series) -> pl.Series:
+            both = texts.clone().scatter(short, texts.gather(short) + "\n" + others)
+            whole = both.extend_constant("", NAMES_A_BLOCK - len(both) % NAMES_A_BLOCK)
+            return whole.reshape((-1, NAMES_A_BLOCK)).arr.join("\n")
+
+        return joined(self.text, written), joined(self.bare_text, strip_accents(written))
 
     def spans(self, hits: Hits) -> tuple[Ints, Ints]:
         """The start and the length of each hit, in characters of the normalised name."""
@@ -132,11 +168,11 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     >>> ranges(np.array([10, 3]), np.array([2, 3])).tolist()
     [10, 11, 3, 4, 5]
     """
-    offsets = _offsets(counts)
-    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], counts)
+    bounds = offsets(counts)
+    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], counts)
 
 
-def _offsets(counts: Ints) -> Ints:
+def offsets(counts: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 

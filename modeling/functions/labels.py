@@ -1,5 +1,6 @@
 """Sets of categories as small numbers, since millions of votes hold few distinct sets."""
 
+import json
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -28,7 +29,14 @@ def intern(categories: pl.Series) -> tuple[Ints, list[LabelSet]]:
 
 
 def as_lists(label: Ints, sets: Sequence[LabelSet]) -> pl.Series:
-    return pl.Series("categories", [list(s) for s in sets], dtype=pl.List(pl.Int32)).gather(label)
+    return list_column(sets).gather(label)
+
+
+def list_column(sets: Sequence[Sequence[int]]) -> pl.Series:
+    """By way of JSON, which is ten times quicker than polars' reading of Python's lists."""
+    text = pl.Series([json.dumps(sets, default=int)])
+    column: pl.Series = text.str.json_decode(pl.List(pl.List(pl.Int32)))[0]
+    return column.alias("categories")
 
 
 def closures(sets: Sequence[LabelSet], tree: Tree) -> list[Closure]:

@@ -1,6 +1,6 @@
 """Apply one function to every place."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -28,8 +28,17 @@ class Matches:
     keyword_hits: Sequence[int] = field(default=())
 
 
+def read_ahead(index: NameIndex, functions: Iterable[Function]) -> None:
+    """Makes matching many functions several times quicker."""
+    phrases: list[str] = []
+    for function in functions:
+        phrases += function.exclude + function.exclude_names
+        phrases += function.keywords if isinstance(function, Keyword) else ()
+    index.read(phrases)
+
+
 def match(index: NameIndex, function: Function) -> Matches:
-    allowed = _allowed(index, function)
+    allowed = allowed_by(index, function)
     match function:
         case Keyword():
             return _keywords(index, function, allowed)
@@ -58,7 +67,7 @@ def match(index: NameIndex, function: Function) -> Matches:
             return Matches(places, *intern(answers["categories"]))
 
 
-def _allowed(index: NameIndex, limits: Limits) -> Mask:
+def allowed_by(index: NameIndex, limits: Limits) -> Mask:
     allowed = index.active.copy()
     if limits.countries:
         allowed &= index.places["country"].is_in(limits.countries).fill_null(False).to_numpy()
@@ -68,19 +77,18 @@ def _allowed(index: NameIndex, limits: Limits) -> Mask:
         across = (lon >= west) & (lon <= east) if west <= east else (lon >= west) | (lon <= east)
         allowed &= (across & lat.is_between(south, north)).fill_null(False).to_numpy()
     if limits.exclude:
-        excluded = index.find(pl.Series(limits.exclude), "anywhere", limits.ignore_accents)
+        excluded = index.find(limits.exclude, "anywhere", limits.ignore_accents)
         allowed[excluded.place] = False
     if limits.exclude_names:
-        allowed[index.find(pl.Series(limits.exclude_names), "whole", False).place] = False
+        allowed[index.find(limits.exclude_names, "whole", False).place] = False
     return allowed
 
 
 def _keywords(index: NameIndex, function: Keyword, allowed: Mask) -> Matches:
-    keywords = pl.Series(function.keywords, dtype=pl.String)
-    hits = index.find(keywords, function.where, function.ignore_accents)
+    hits = index.find(function.keywords, function.where, function.ignore_accents)
     hits = hits[np.flatnonzero(allowed[hits.place])]
     once_a_place = _changes(hits.place) | _changes(hits.phrase)
-    counts = np.bincount(hits.phrase[once_a_place], minlength=len(keywords))
+    counts = np.bincount(hits.phrase[once_a_place], minlength=len(function.keywords))
     best = _earliest_longest(hits)
     return Matches(
         best.place,
@@ -94,7 +102,7 @@ def _keywords(index: NameIndex, function: Keyword, allowed: Mask) -> Matches:
 def _lookup(index: NameIndex, function: Lookup, allowed: Mask) -> Matches:
     # Of two rows with one name, the row made for the place's country wins.
     table = function.rows.sort(pl.col("countries").list.len() == 0, maintain_order=True)
-    hits = index.find(table["name"], function.where, function.ignore_accents)
+    hits = index.find(table["name"].to_list(), function.where, function.ignore_accents)
     country, countries = pl.col("country"), pl.col("countries")
     # A place of unknown country may be anywhere, so a brand's countries do not rule it out.
     fits = pl.DataFrame(

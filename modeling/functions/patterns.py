@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from modeling.errors import InputError
-from modeling.functions.index import Ints, NameIndex
+from modeling.functions.index import NAMES_A_BLOCK, Ints, NameIndex
 from modeling.functions.kinds import Pattern
 from modeling.text import normalize, spell_out, strip_accents
 
 _PIECE = re.compile(
-    r"""(?P<boundary>\\[bB](?:\{[a-z-]+\})?|\\[<>])
+    r"""(?P<boundary>\\[bB](?:\{[a-z-]+\})?|\\[<>Az])
       | (?P<code>\\[pPxuU]\{[^}]*\}|\\[xuU][0-9a-fA-F]+|\\[pP].)
       | (?P<syntax>\\.|\(\?P?<\w+>|\(\?[a-zA-Z-]+[:)])
       | (?P<members>\[\^?\]?(?:\\.|[^\]\\])*\])
@@ -22,6 +22,7 @@ _PIECE = re.compile(
       | .""",
     re.VERBOSE | re.DOTALL,
 )
+_SETS_FLAGS = re.compile(r"\(\?[^:P<]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 
 
@@ -42,7 +43,7 @@ def check(pattern: str) -> None:
 def search(index: NameIndex, function: Pattern) -> Ints:
     """The places whose name matches, as it is written or with its abbreviations spelled out."""
     found = np.zeros(len(index), dtype=bool)
-    for rows, texts, bare, _ in _attempts(index, function, None):
+    for rows, texts, bare, _ in _attempts(index, function, _candidates(index, function)):
         exact = _rewrite(function.pattern, bare=bare)
         # A Unicode \b forces the engine off its fast automaton, so first narrow without it.
         wider = _rewrite(function.pattern, bare=bare, boundaries=False)
@@ -52,6 +53,22 @@ def search(index: NameIndex, function: Pattern) -> Ints:
             names = names.filter(pl.col("text").str.contains(exact))
         found[names.select("place").collect(engine="streaming").to_series().to_numpy()] = True
     return np.flatnonzero(found)
+
+
+def _candidates(index: NameIndex, function: Pattern) -> Ints | None:
+    """The places whose block has a match, or None if that rules out too few.
+
+    The engine skips through one long text several times faster than through many short ones.
+    """
+    if _SETS_FLAGS.search(function.pattern):  # it could undo the flag that makes ^ mean each line
+        return None
+    exact, bare = (_rewrite(function.pattern, bare=b, boundaries=False) for b in (False, True))
+    with_accents, without = index.blocks
+    found = without.str.contains(f"(?m){bare}")
+    if not function.ignore_accents:
+        found |= with_accents.str.contains(f"(?m){exact}")
+    places = np.flatnonzero(found.to_numpy().repeat(NAMES_A_BLOCK)[: len(index)])
+    return places if len(places) < len(index) / 2 else None
 
 
 def spans(index: NameIndex, function: Pattern, places: Ints) -> tuple[Ints, Ints]:
@@ -76,22 +93,23 @@ def _attempts(
 
     A later attempt's match replaces an earlier one's.
     """
-    everywhere = places is None
     rows = np.arange(len(index)) if places is None else places
-    short = index.abbreviated if everywhere else np.intersect1d(rows, index.abbreviated)
+    short = rows[index.abbreviated[rows]]
     if function.ignore_accents:
-        yield short, strip_accents(index.written.gather(short)), True, True
-        yield rows, index.bare_text if everywhere else index.bare_text.gather(rows), True, False
-        return
-    unaccented = rows[index.unaccented[rows]]
-    short_unaccented = short[index.unaccented[short]]
-    if _rewrite(function.pattern, bare=True) == _rewrite(function.pattern, bare=False):
-        # Only spelling out can have put accents in such a pattern's way.
-        unaccented = short_unaccented
-    yield short_unaccented, index.written.gather(short_unaccented), True, True
-    yield short, index.written.gather(short), False, True
-    yield unaccented, index.bare_text.gather(unaccented), True, False
-    yield rows, index.text if everywhere else index.text.gather(rows), False, False
+        attempts = [(short, True, True), (rows, True, False)]
+    else:
+        unaccented, short_unaccented = (some[index.unaccented[some]] for some in (rows, short))
+        if _rewrite(function.pattern, bare=True) == _rewrite(function.pattern, bare=False):
+            # Only spelling out can have put accents in such a pattern's way.
+            unaccented = short_unaccented
+        attempts = [(short_unaccented, True, True), (short, False, True)]
+        attempts += [(unaccented, True, False), (rows, False, False)]
+    for some, bare, written in attempts:
+        if len(some):
+            texts = index.written if written else index.bare_text if bare else index.text
+            texts = texts if len(some) == len(index) else texts.gather(some)
+            lose_accents = written and function.ignore_accents
+            yield some, strip_accents(texts) if lose_accents else texts, bare, written
 
 
 @lru_cache(maxsize=64)

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from operator import le
 from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 
-from modeling.functions.evidence import NONE, Evidence, Labelling
+from modeling.functions.analysis import NONE
+from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.highlight import highlight
 from modeling.functions.index import Ints, Mask
 from modeling.functions.kinds import Function, Similarity
-from modeling.functions.labels import Closure, agree, closures, compare
 from modeling.functions.matching import Matches, match
+from modeling.functions.sets import Sets
 
 Show = Literal["random", "new", "conflicting"]
 
@@ -33,20 +33,21 @@ def preview(
     tally = evidence.tally
     matched = match(evidence.index, function)
     found = _visible(evidence, matched)
-    closed = closures(found.sets, evidence.tree)
+    sets = Sets.of(found.sets, evidence.tree)
 
     position, rows = tally.on(found.place, saved_as)
-    clash = ~compare(agree, found.label[position], closed, tally.label[rows], tally.closed)
+    clash = ~sets.agree(found.label[position], tally.sets, tally.label[rows])
     new, conflicting = np.ones(len(found.place), dtype=bool), np.zeros(len(found.place), dtype=bool)
     new[position] = False
     conflicting[position[clash]] = True
-    overlaps = np.bincount(tally.column[rows], minlength=len(tally.voters))
-    conflicts = np.bincount(tally.column[rows[clash]], minlength=len(tally.voters))
+    overlaps = np.bincount(tally.voter[rows])
+    conflicts = np.bincount(tally.voter[rows[clash]], minlength=len(overlaps))
+    met = np.flatnonzero(overlaps)
 
-    def checked(against: Labelling, test: Callable[[Closure, Closure], bool]) -> dict[str, int]:
+    def checked(against: Labelling, test: Callable[[Ints, Sets, Ints], Mask]) -> dict[str, int]:
         theirs = against.label[found.place]
         known = np.flatnonzero(theirs != NONE)
-        right = compare(test, found.label[known], closed, theirs[known], against.closed)
+        right = test(found.label[known], against.sets, theirs[known])
         return {"places": len(known), "agree": int(right.sum())}
 
     shuffle = _shuffle(found.place, seed)
@@ -58,13 +59,12 @@ def preview(
         "conflicts": int(conflicting.sum()),
         "keyword_hits": list(found.keyword_hits),
         "functions": [
-            {"id": tally.voters[c], "overlap": int(overlaps[c]), "conflict": int(conflicts[c])}
-            for c in np.lexsort((-overlaps, -conflicts))[:TOP]
-            if overlaps[c]
+            {"id": id, "overlap": int(overlaps[id]), "conflict": int(conflicts[id])}
+            for id in met[np.lexsort((-overlaps[met], -conflicts[met]))[:TOP]].tolist()
         ],
-        "imported": checked(evidence.imported, agree),
-        "reviewed": checked(evidence.reviewed, le),
-        "audit": checked(evidence.audit, le),
+        "imported": checked(evidence.imported, sets.agree),
+        "reviewed": checked(evidence.reviewed, sets.within),
+        "audit": checked(evidence.audit, sets.within),
         "imported_categories": [
             {"category": category, "places": count}
             for category, count in evidence.imported.count(found.place).most_common(TOP)
@@ -125,9 +125,10 @@ def _examples(
         }
         for i, place in enumerate(places.tolist())
     ]
-    mine = closures([example["labels"] for example in examples], evidence.tree)
-    for i, row in zip(*tally.on(places, saved_as), strict=True):
-        if not agree(mine[i], tally.closed[tally.label[row]]):
-            vote = {"id": tally.voters[tally.column[row]], "labels": tally.sets[tally.label[row]]}
-            examples[i]["against"].append(vote)
+    mine = Sets.of([example["labels"] for example in examples], evidence.tree)
+    position, votes = tally.on(places, saved_as)
+    clash = ~mine.agree(position, tally.sets, tally.label[votes])
+    for i, row in zip(position[clash], votes[clash], strict=True):
+        vote = {"id": int(tally.voter[row]), "labels": tally.sets[tally.label[row]]}
+        examples[i]["against"].append(vote)
     return examples

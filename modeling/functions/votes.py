@@ -8,7 +8,7 @@ import polars as pl
 from modeling.functions.index import NameIndex
 from modeling.functions.kinds import Crowd, Function
 from modeling.functions.labels import as_lists
-from modeling.functions.matching import match
+from modeling.functions.matching import match, read_ahead
 from modeling.progress import Progress, silent
 
 IMPORTED = 0
@@ -35,6 +35,7 @@ def collect_votes(
     imported = {v: f for v, f in functions.items() if isinstance(f, Crowd) and f.answers is None}
     parts = [_votes(index, IMPORTED, function) for function in imported.values() or [Crowd()]]
     parts = [pl.concat(parts).unique("place", maintain_order=True)]
+    read_ahead(index, functions.values())
     for done, (voter, function) in enumerate(functions.items()):
         progress("applying functions", done / len(functions))
         if voter not in imported:

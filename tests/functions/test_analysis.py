@@ -51,18 +51,30 @@ def test_coverage_overlap_and_conflict_equal_snorkels(matrix):
         for voter, column in enumerate(matrix.T)
     }
     tally, snorkel = Tally(len(matrix), matches, Tree(dict.fromkeys(range(3)))), LFAnalysis(matrix)
-    rows = [tally.total(), *tally.by_function().values()]
+    rows = [tally.total, *tally.by_function.values()]
     ours = np.array([[c.covered, c.overlap, c.conflict] for c in rows]) / len(matrix)
     total = [snorkel.label_coverage(), snorkel.label_overlap(), snorkel.label_conflict()]
     each = np.stack([snorkel.lf_coverages(), snorkel.lf_overlaps(), snorkel.lf_conflicts()], 1)
     assert ours == pytest.approx(np.vstack([total, each]))
 
 
+def test_a_tally_made_from_an_earlier_one_equals_one_made_afresh():
+    index = NameIndex(places_of("ramen shop", "ramen bar", "bar pub", "clinic bar", "pub"))
+    labels = {"shop": FOOD, "ramen": RAMEN, "bar": BAR, "pub": BAR, "clinic": HEALTH}
+    found = {word: match(index, keyword(label, word)) for word, label in labels.items()}
+    tally = None
+    for step in ("ramen bar pub", "shop bar pub clinic", "ramen bar", "clinic pub bar ramen", ""):
+        matches = {voter: found[word] for voter, word in enumerate(step.split(), 1)}
+        tally, fresh = Tally(len(index), matches, TREE, tally), Tally(len(index), matches, TREE)
+        assert (tally.by_function, tally.by_category) == (fresh.by_function, fresh.by_category)
+        assert (tally.voter.tolist(), tally.total) == (fresh.voter.tolist(), fresh.total)
+
+
 def test_a_category_does_not_conflict_with_its_parent_and_counts_towards_it():
     functions = [keyword(FOOD, "shop"), keyword(RAMEN, "ramen"), keyword(BAR, "bar")]
     tally = evidence_of([["ramen shop"], ["ramen bar"], ["x"]], functions).tally
-    assert tally.total() == Counts(covered=2, overlap=2, conflict=1)
-    assert tally.by_category() == {FOOD: 2, RAMEN: 2, BAR: 1}
+    assert tally.total == Counts(covered=2, overlap=2, conflict=1)
+    assert tally.by_category == {FOOD: 2, RAMEN: 2, BAR: 1}
 
 
 def test_a_preview_compares_a_function_with_all_that_is_known():
@@ -93,6 +105,11 @@ def test_the_next_keyword_is_the_whole_phrase_that_covers_most_uncovered_places(
         ("nhà thuốc", 5, [HEALTH]),
         ("ラーメン", 3, [RAMEN]),
     ]
+
+
+def test_with_no_known_categories_a_phrase_stands_for_a_word_that_is_mostly_in_it():
+    rows = [[f"Bưu điện {n}"] for n in range(6)] + [[f"{n} Điện"] for n in range(4)]
+    assert [found["keyword"] for found in next_keywords(evidence_of(rows))] == ["bưu điện"]
 
 
 def test_related_keywords_and_exclusions_come_from_what_is_known():

@@ -185,3 +185,14 @@ def test_the_index_finds_what_a_plain_search_finds(names, keywords, where, ignor
     spans = zip(*found.spans(np.arange(len(found.place))), strict=True)
     expected = {i: reference(n, keywords, where, ignore_accents) for i, n in enumerate(names)}
     assert dict(zip(found.place, spans, strict=True)) == {i: s for i, s in expected.items() if s}
+
+
+@pytest.mark.parametrize("ignore_accents", [False, True])
+def test_a_pattern_finds_among_many_names_what_it_finds_in_each_alone(ignore_accents):
+    names = ["UBND xã", "Chợ Đêm", "cho dem", "x chợ", "Ủy ban nhân dân", "US$ 5"]
+    crowd = [one for name in names for one in (name, *["zzz"] * 150)]
+    many, few = (NameIndex(places_of(*some), UBND) for some in (crowd, names))
+    for text in ("^ubnd x", "^ủy ban", r"\Achợ", "đêm$", r"chợ\z", "(?-m)^chợ", "[[:digit:]$] "):
+        function = Pattern(labels=(1,), pattern=text, ignore_accents=ignore_accents)
+        alone = match(few, function).place
+        assert len(alone) and match(many, function).place.tolist() == (alone * 151).tolist(), text

@@ -2,10 +2,11 @@
 
     python -m benchmarks.load osm_places.parquet [--places 750000] [--postgresql]
 
-An annotator's action saves an answer and gets the next task. A reviewer's saves a decision, takes
-the next place and loads its evidence, as the page does. An action is timed from the moment that
-it was due, so a server that falls behind cannot hide it. The load ends five seconds after the
-run is published, or after `--seconds`. The places are those of `benchmarks.review`.
+An annotator's action saves an answer and gets the next task. A reviewer's saves a decision, and
+every fourth takes four more places with their evidence, as the page does. An action is timed from
+the moment that it was due, so a server that falls behind cannot hide it. The load ends five
+seconds after the run is published, or after `--seconds`. The places are those of
+`benchmarks.review`.
 """
 
 import argparse
@@ -18,6 +19,7 @@ import uuid
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from random import Random
 from threading import Event
 from typing import Any
 
@@ -28,6 +30,8 @@ from tests.server import Server
 from tests.visitor import Project, Visitor
 
 TARGET_MS = 300
+BATCH, RESERVE = 4, 2  # as in static/review/desk.js
+random = Random(0)
 ANSWERS = ["amenity=cafe", "amenity=restaurant", "shop=bakery"]
 MEMBERS = """
 from labeling.accounts.services import api_token, user_named
@@ -89,18 +93,25 @@ class Annotator(Person):
 
 class Reviewer(Person):
     def begin(self) -> None:
-        [self.place] = self.ask("next place", "POST", "queue", {})["results"]
-        self.ask("its evidence", "GET", f"places/{self.place['place']}")
+        self.ahead: list[Any] = []
+        self.top_up()
+        del self.ahead[random.randrange(BATCH) + 1 :]  # real reviewers are not in step
+
+    def top_up(self) -> None:
+        if len(self.ahead) < RESERVE:
+            body = {"count": BATCH, "evidence": True}
+            self.ahead += self.ask("next places, with evidence", "POST", "queue", body)["results"]
 
     def act(self) -> None:
-        number, suggestion = self.place["place"], self.place["suggestion"]
+        place = self.ahead.pop(0)
+        number, suggestion = place["place"], place["suggestion"]
         action = {"action": "edit", "categories": ANSWERS[:1]}
         if suggestion:
             action = {"action": "accept", "suggested": suggestion["categories"]}
         body = {"place": number, "request": str(uuid.uuid4()), **action}
         self.ask("decision", "POST", "decisions", body)
         self.acknowledged.append(number)
-        self.begin()
+        self.top_up()
 
 
 def gather(server: Server, project: Project, count: int, seconds: int) -> list[Person]:

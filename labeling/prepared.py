@@ -5,7 +5,8 @@ Building a query and its SQL takes Django ten times as long as the database take
 
 import copy
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -63,9 +64,28 @@ def prepared(build: "Callable[P, QuerySet[Any, Row]]") -> Callable[P, list[Row]]
         bound = [adapted(one) if isinstance(one, _Slot) else one for one in parameters]
         compiler.as_sql = lambda: (sql, bound)
         queryset.query.get_compiler = lambda *_, **__: compiler
-        return list(queryset)
+        with _planned_once(compiler.connection):
+            return list(queryset)
 
     return rows
+
+
+@contextmanager
+def _planned_once(connection: Any) -> Iterator[None]:
+    """Planning costs PostgreSQL more than answering, and it keeps a plan only for a statement
+    whose values come apart from it. Not all of the ORM's SQL can be sent that way."""
+    if connection.vendor != "postgresql":
+        yield
+        return
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    driver = connection.connection
+    usual = driver.cursor_factory, driver.prepare_threshold
+    driver.cursor_factory, driver.prepare_threshold = connection.Database.Cursor, 0
+    try:
+        yield
+    finally:
+        driver.cursor_factory, driver.prepare_threshold = usual
 
 
 def first(rows: list[Row]) -> Row | None:

@@ -6,11 +6,13 @@ from contextlib import suppress
 
 from django.db import DatabaseError, connection
 
+from labeling.functions.workbench import evidence_of
 from labeling.jobs.models import Job
+from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
 from labeling.review.board import board_of
+from labeling.review.explaining import explained
 from labeling.review.geometry import points_of
-from labeling.review.similar import index_of
 from modeling.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -37,5 +39,5 @@ def warm(project: Project) -> None:
     points_of(project, board_of(project, suggesting=False).snapshot)
     with suppress(InputError):  # the pages will say that the run's files are gone
         board = board_of(project)
-        board.suggestions.useful  # noqa: B018
-        index_of(board)
+        explained(board, board.suggestions.useful[:1])
+    evidence_of(project, snapshot_of(project))

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import sys
 import tempfile
 import threading
 import time
@@ -52,6 +53,10 @@ def work(queue: str) -> None:
     threading.Thread(target=keep_watch, daemon=True).start()
     if queue == "celery":
         threading.Thread(target=keep_house, daemon=True).start()
+    if queue == "gpu" and sys.platform == "linux":
+        # Training gives way at once to a web server on the same cores, where people are waiting.
+        # It holds for this thread and those that it starts, so the heartbeat keeps its priority.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     # The controller is Celery's worker without its banners and its signal handlers.
     app.WorkController(
         queues=[queue], without_gossip=True, without_mingle=True, without_heartbeat=True

@@ -1,10 +1,16 @@
+import gc
+import sys
 import threading
 from importlib import import_module
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+# Each query hands the interpreter to another thread. With Python's 5 ms for getting it back, a
+# transaction of ten queries would keep all other writers waiting for 50 ms.
+sys.setswitchinterval(0.0005)
 application = get_wsgi_application()
 # Load every view now, so that no visitor waits for it.
 import_module(settings.ROOT_URLCONF)
+gc.freeze()  # or else each full collection walks all those modules, while visitors wait
 threading.Thread(target=import_module("poiweb.warming").keep_warm, daemon=True).start()

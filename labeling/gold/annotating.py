@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from labeling.errors import Conflict
@@ -28,7 +29,10 @@ def part_of(gold_set: GoldSet, user: User) -> Annotator | None:
 
 @prepared
 def _parts(gold_set: int, user: int) -> QuerySet[Annotator]:
-    return Annotator.objects.filter(gold_set=gold_set, user=user, removed=False).order_by("pk")
+    """With `team` filled in, which saves a query while others wait for the lock."""
+    present = Annotator.objects.filter(gold_set=gold_set, removed=False)
+    team = present.filter(main=True).values("gold_set").annotate(size=Count("pk")).values("size")
+    return present.filter(user=user).annotate(team=Coalesce(Subquery(team), 0)).order_by("pk")
 
 
 def annotator_in(gold_set: GoldSet, user: User) -> Annotator:
@@ -47,23 +51,27 @@ def workload(annotator: Annotator) -> tuple[int, int]:
     gold_set = annotator.gold_set
     if gold_set.phase == GoldSet.Phase.GUIDELINE or not annotator.main:
         return gold_set.references, 0
-    team = len(_main_team(gold_set.pk))
     answers = (gold_set.size - gold_set.references) * gold_set.overlap
-    return gold_set.references, answers // max(team, gold_set.overlap)
-
-
-@prepared
-def _main_team(gold_set: int) -> QuerySet[Annotator, int]:
-    team = Annotator.objects.filter(gold_set=gold_set, main=True, removed=False)
-    return team.values_list("pk", flat=True)
+    return gold_set.references, answers // max(annotator.team, gold_set.overlap)
 
 
 @contextmanager
 def at_work(gold_set: GoldSet, user: User) -> Iterator[Annotator]:
     """One transaction under the set's lock, in which to `answer`, `skip` and get a `next_task`."""
+    with _turn(gold_set):
+        yield annotator_in(gold_set, user)
+
+
+@contextmanager
+def _turn(gold_set: GoldSet) -> Iterator[None]:
+    """Holds the set's lock, with abandoned tasks back in the pool."""
+    long_ago = timezone.now() - ABANDONED_AFTER
+    any_abandoned = _any_open_since(gold_set.pk, long_ago)  # others need not wait for this
     with transaction.atomic():
         gold_set.lock()
-        yield annotator_in(gold_set, user)
+        if any_abandoned:
+            release(_open_since(gold_set.pk, long_ago))
+        yield
 
 
 def next_task(annotator: Annotator) -> Task | None:
@@ -80,10 +88,9 @@ def next_task(annotator: Annotator) -> Task | None:
     return task
 
 
-@transaction.atomic
 def has_work(annotator: Annotator) -> bool:
-    annotator.gold_set.lock()
-    return _upcoming(annotator) is not None
+    with _turn(annotator.gold_set):
+        return _upcoming(annotator) is not None
 
 
 def awaits(annotator: Annotator | None) -> bool:
@@ -97,9 +104,7 @@ def _upcoming(annotator: Annotator) -> Task | None:
     """The task that they have open, else one to revise, a new one, or one that they skipped."""
     if not is_on_duty(annotator):
         return None
-    if abandoned := _open_since(annotator.gold_set_id, timezone.now() - ABANDONED_AFTER):
-        release(Task.objects.filter(pk__in=abandoned))
-    if task := first(_oldest(annotator.pk, State.OPEN) or _oldest(annotator.pk, State.REVISE)):
+    if task := first(_unfinished(annotator.pk)):
         return task
     if place := _new_place(annotator):
         return Task(annotator=annotator, gold_place=place, state=State.SKIPPED, note="")
@@ -113,15 +118,20 @@ def _tasks(annotator: int) -> QuerySet[Task]:
 
 
 @prepared
-def _oldest(annotator: int, state: State) -> QuerySet[Task]:
-    return _tasks(annotator).filter(state=state)[:1]
+def _unfinished(annotator: int) -> QuerySet[Task]:
+    """The open one, which sorts first, or else the oldest to revise."""
+    tasks = _tasks(annotator).filter(state__in=[State.OPEN, State.REVISE])
+    return tasks.order_by("state", "at", "pk")[:1]
+
+
+def _open_since(gold_set: int, since: datetime) -> QuerySet[Task]:
+    team = Annotator.objects.filter(gold_set=gold_set).values("pk")
+    return Task.objects.filter(annotator__in=team, state=State.OPEN, at__lt=since)
 
 
 @prepared
-def _open_since(gold_set: int, since: datetime) -> QuerySet[Task, int]:
-    team = Annotator.objects.filter(gold_set=gold_set).values("pk")
-    tasks = Task.objects.filter(annotator__in=team, state=State.OPEN, at__lt=since)
-    return tasks.values_list("pk", flat=True)
+def _any_open_since(gold_set: int, since: datetime) -> QuerySet[Task, int]:
+    return _open_since(gold_set, since).values_list("pk", flat=True)[:1]
 
 
 def _new_place(annotator: Annotator) -> GoldPlace | None:

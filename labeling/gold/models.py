@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django.contrib.auth.models import User
 from django.db import models
 
@@ -95,6 +97,11 @@ class Annotator(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @cached_property
+    def team(self) -> int:
+        """How many take part in the set's main phase."""
+        return self.gold_set.annotators.filter(main=True, removed=False).count()
 
 
 class Task(models.Model):

@@ -12,8 +12,9 @@ from rest_framework.response import Response
 from labeling.api import ProjectAPI, validated
 from labeling.projects.access import require
 from labeling.projects.models import Role
-from labeling.review import explaining, serializers
+from labeling.review import serializers
 from labeling.review.board import Board, board_of
+from labeling.review.explaining import explained
 from labeling.review.features import features
 from labeling.review.filters import select
 from labeling.review.geometry import Box
@@ -68,8 +69,7 @@ class PlaceAPI(BoardAPI):
         """One place, with the evidence for its suggestion and its history."""
         board = self.board(validated(serializers.CultureQuery, request.query_params))
         require_place(board, place, self.user)
-        more = {"why": explaining.why(board, place), "history": explaining.history(board, place)}
-        return Response(describe(board, np.array([place]))[0] | more)
+        return Response(explained(board, np.array([place]))[0])
 
 
 class GroupsAPI(BoardAPI):

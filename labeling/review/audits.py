@@ -13,7 +13,7 @@ from labeling.errors import Conflict
 from labeling.review import services
 from labeling.review.board import Board, board_of
 from labeling.review.filters import narrowing, select
-from labeling.review.ledger import IS_REMOVAL, ledger_of
+from labeling.review.ledger import ledger_of
 from labeling.review.models import Action, Audit
 from labeling.review.suggestions import KINDS
 from modeling.countries import country_name
@@ -68,16 +68,14 @@ def draw(board: Board, filters: Mapping[str, Any], *, size: int, mark: float, by
 def finding_of(audit: Audit) -> Finding:
     """Only single decisions are evidence. A suggestion was right if the place now has its set."""
     ledger = ledger_of(audit.project)
-    in_sample = pl.col("place").is_in(audit.sample) & ~pl.col("bulk")
-    decided = ledger.standing(audit.culture).filter(in_sample)
+    standing = ledger.standing_on(audit.sample, audit.culture)
+    local = ledger.standing_on(audit.sample) if audit.culture else standing
+    decided, spoiled = standing.filter(bulk=False), standing["bulk"].any()
     right = int((decided["categories"] == decided["suggested"]).sum())
     # A place that is removed counts against its suggestion, in a culture's audit too.
-    removed = ledger.standing().filter(in_sample, IS_REMOVAL)
+    removed = local.filter("removes", bulk=False)
     reviewed = pl.concat([decided["place"], removed["place"]]).n_unique()
     low, high = wilson_interval(right, reviewed)
-    spoiled = (
-        ledger.standing(audit.culture).filter(pl.col("place").is_in(audit.sample))["bulk"].any()
-    )
     finished = reviewed == len(audit.sample)
     return Finding(reviewed, right, low, high, finished, finished and low >= audit.mark, spoiled)
 

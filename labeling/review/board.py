@@ -1,7 +1,7 @@
 """Where every place stands in one culture: its categories, its suggestion and its decision."""
 
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import polars as pl
@@ -20,6 +20,7 @@ from labeling.runs.results import active_run, require_active_run
 from labeling.storage import Memo
 
 Places = NDArray[np.integer]
+FEW = 8
 
 
 class State(IntEnum):
@@ -130,8 +131,10 @@ class Board:
         """The snapshot's rows, with `decided` and `categories` as they are now, and the open
         `suggested` categories with their `confidence`."""
         offered = np.where(self.state[places] == State.OPEN, self.suggestions.row[places], NONE)
-        decided = self.current(places)
-        return self.snapshot.frame[places].with_columns_seq(
+        decided, frame = self.current(places), self.snapshot.frame
+        # Gathering wakes Polars' threads, which takes longer than a few slices do.
+        few = [frame.slice(place, 1) for place in places.tolist()] if len(places) <= FEW else []
+        return (reduce(pl.DataFrame.vstack, few) if few else frame[places]).with_columns_seq(
             decided=decided,
             categories=pl.coalesce(decided, "categories"),
             suggested=pick(self.suggestions.frame["categories"], offered),

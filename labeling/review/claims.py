@@ -38,13 +38,13 @@ def give_back(project: Project, culture: str, *, by: User) -> None:
     project.claims.filter(culture=culture, by=by, expires_at__gt=now).update(expires_at=now)
 
 
-def finish(project: Project, culture: str, place: int, *, by: User) -> bool:
-    """Ends their hold on a place that they decide, and says whether it was drawn at random."""
-    claim = first(_of_place(project.pk, culture, place, by.pk))
-    if claim:
-        claim.expires_at = timezone.now()
-        claim.save(update_fields=["expires_at"])
-    return bool(claim and claim.audit)
+def own(project: Project, culture: str, place: int, *, by: User) -> Claim | None:
+    return first(_of_place(project.pk, culture, place, by.pk))
+
+
+def end(claim: Claim) -> None:
+    """A decided place needs no hold, and every call for places reads all that are held."""
+    Claim.objects.filter(pk=claim.pk).update(expires_at=timezone.now())
 
 
 @prepared

@@ -14,6 +14,7 @@ from labeling.projects.access import require
 from labeling.projects.models import Role
 from labeling.review import deciding, queue, serializers, services
 from labeling.review.api import BoardAPI
+from labeling.review.explaining import explained
 from labeling.review.filters import Filters, select
 from labeling.review.listing import describe
 from labeling.review.models import Action, Step
@@ -33,7 +34,8 @@ class QueueAPI(BoardAPI):
         claims = queue.hand_out(
             board, data, data["order"], to=self.user, count=data["count"], afresh=data["afresh"]
         )
-        places = describe(board, np.array([claim.place for claim in claims], np.uint32))
+        show = explained if data["evidence"] else describe
+        places = show(board, np.array([claim.place for claim in claims], np.uint32))
         for place, claim in zip(places, claims, strict=True):
             place["audit"] = claim.audit
         return Response({"results": places})

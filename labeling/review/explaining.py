@@ -1,5 +1,6 @@
 """Why a place has its suggestion, and what has happened to it so far."""
 
+from bisect import bisect_left, bisect_right
 from operator import itemgetter
 from typing import Any
 
@@ -10,8 +11,9 @@ from django.db.models import QuerySet
 from labeling.cultures import services as cultures
 from labeling.places.models import Import, PlaceRow
 from labeling.prepared import prepared
-from labeling.review.board import Board
+from labeling.review.board import Board, Places
 from labeling.review.ledger import decisions_on
+from labeling.review.listing import describe
 from labeling.review.similar import similar_places
 from labeling.runs.models import Run
 from labeling.runs.results import function_names, table_of
@@ -21,7 +23,16 @@ from modeling.telling_words import words_of
 SHOWN = 4
 
 
-def why(board: Board, place: int) -> dict[str, Any]:
+def explained(board: Board, places: Places) -> list[dict[str, Any]]:
+    """As `describe`, with `why` and `history`."""
+    words = words_of(board.snapshot.frame["name"][places])
+    return [
+        row | {"why": _why(board, row["place"], own), "history": _history(board, row["place"])}
+        for row, own in zip(describe(board, places), words, strict=True)
+    ]
+
+
+def _why(board: Board, place: int, words: pl.Series) -> dict[str, Any]:
     """Nothing that a run says of a gold place is shown."""
     found: dict[str, Any] = {"reason": None, "votes": [], "words": [], "similar": []}
     if board.is_gold[place]:
@@ -40,7 +51,7 @@ def why(board: Board, place: int) -> dict[str, Any]:
     if run:
         found["votes"] = _votes(board, run, place)
     if run and row["suggested"]:
-        found["words"] = _words(board, run, row["name"], row["suggested"])
+        found["words"] = _words(board, run, words, row["suggested"])
         if board.culture:
             evidence = board.suggestions.frame[int(board.suggestions.row[place])]
             found["reason"] = cultures.reasons(run, board.culture, evidence).item()
@@ -61,12 +72,13 @@ def _votes(board: Board, run: Run, place: int) -> list[dict[str, Any]]:
     ]
 
 
-def _words(board: Board, run: Run, name: str, suggested: list[int]) -> list[dict[str, Any]]:
-    table, words = table_of(run, "words"), words_of(pl.Series([name])).item()
-    starts, ends = (table["word"].search_sorted(words, side) for side in ("left", "right"))
+def _words(board: Board, run: Run, words: pl.Series, suggested: list[int]) -> list[dict[str, Any]]:
+    table = table_of(run, "words")
+    column = table["word"]  # sorted
+    spans = [(bisect_left(column, word), bisect_right(column, word)) for word in words]
     rows = [
         row
-        for start, end in zip(starts, ends, strict=True)
+        for start, end in spans
         for row in table[start:end].iter_rows(named=True)
         if row["category"] in suggested
     ]
@@ -84,7 +96,7 @@ def _imports_of(project: int, place: int) -> QuerySet[PlaceRow, tuple[Any, ...]]
     )
 
 
-def history(board: Board, place: int) -> list[dict[str, Any]]:
+def _history(board: Board, place: int) -> list[dict[str, Any]]:
     """Imports, decisions and their undoing, newest first."""
     project, paths = board.project, board.taxonomy.paths
     events = [

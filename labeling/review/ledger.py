@@ -82,6 +82,11 @@ class Ledger:
     def standing(self, culture: str = LOCAL) -> pl.DataFrame:
         return self.decisions[self.standing_rows(culture)]
 
+    def standing_on(self, places: list[int], culture: str = LOCAL) -> pl.DataFrame:
+        rows = self.standing_rows(culture)
+        theirs = np.isin(self.decisions["place"].to_numpy()[rows], places, kind="table")
+        return self.decisions[rows[theirs]]
+
 
 _memo: Memo[Ledger] = Memo()
 

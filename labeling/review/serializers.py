@@ -46,6 +46,7 @@ class QueueRequest(Ordered):
     show = s.ChoiceField(["open", "unreviewed", "recheck"], default="open")
     count = s.IntegerField(default=1, min_value=1, max_value=20)
     afresh = s.BooleanField(default=False, help_text="First give back the places that you hold.")
+    evidence = s.BooleanField(default=False, help_text="Add each place's `why` and `history`.")
 
 
 class Suggestion(s.Serializer[Any]):

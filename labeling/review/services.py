@@ -50,11 +50,16 @@ def decide(
     # A place is closed, or no place at all, for every culture.
     board = board_of(project) if action in REMOVALS else viewed
     row = board.rows(np.array([place])).row(0, named=True)
+    if repeated := _repeated(project, request):
+        return repeated
+    claim = claims.own(project, board.culture, place, by=by)
     with transaction.atomic():
         project.lock()
-        if repeated := _repeated(project, request):
+        earlier = decisions_on(project.pk, place)
+        # It was sent twice at once.
+        if repeated := next((one.step for one in earlier if one.step.request == request), None):
             return repeated
-        standing = _standing(project, place, viewed.culture)
+        standing = _standing(earlier, viewed.culture)
         if (standing and standing.pk) != seen:
             raise Conflict(_collision(board, standing))
         if standing and standing.culture != board.culture and action not in REMOVALS:
@@ -68,8 +73,7 @@ def decide(
             offered = board.taxonomy.tree.most_specific(
                 id for path in suggested for id in board.taxonomy.candidates(path)
             )
-        drawn = claims.finish(project, board.culture, place, by=by)
-        audit = drawn or bool(standing and standing.audit)
+        audit = any(one.audit for one in (claim, standing) if one)
         decision = {
             "place": place,
             "name": row["name"],
@@ -80,6 +84,8 @@ def decide(
             "confidence": row["confidence"] if offered == row["suggested"] else None,
             "audit": audit,
         }
+        if claim:
+            claims.end(claim)
         rows = pl.DataFrame([decision])
         return record(project, rows, by=by, culture=board.culture, request=request)
 
@@ -160,9 +166,8 @@ def _steps_of(project: int, request: uuid.UUID) -> QuerySet[Step]:
     return Step.objects.filter(project=project, request=request)
 
 
-def _standing(project: Project, place: int, culture: str) -> Decision | None:
-    """From the database, under the lock. A removal holds in every culture."""
-    decisions = decisions_on(project.pk, place)
+def _standing(decisions: list[Decision], culture: str) -> Decision | None:
+    """Of those on one place. A removal holds in every culture."""
     newest = {one.culture: one for one in decisions if one.step.undone_at is None}
     local = newest.get(LOCAL)
     return local if local and local.action in REMOVALS else newest.get(culture)

@@ -35,7 +35,7 @@ def _keys(name: str) -> set[str]:
     return {name, *(word[:START] for word in name.split()[:MOST_WORDS] if len(word) > 2)}
 
 
-def index_of(board: Board) -> _Index:
+def _index_of(board: Board) -> _Index:
     def extend(held: _Index | None) -> _Index:
         version = board.snapshot.version
         index = held if held and held.snapshot == version else _Index(version)
@@ -54,7 +54,7 @@ def index_of(board: Board) -> _Index:
 
 def similar_places(board: Board, place: int, count: int) -> Places:
     """The most alike first. Gold places are left out."""
-    names, index = board.snapshot.frame["search"], index_of(board).places
+    names, index = board.snapshot.frame["search"], _index_of(board).places
     name = names[place]
     filed = {one for key in _keys(name) if key in index for one in index[key][-NEWEST_COMPARED:]}
     others = np.array(sorted(filed), np.uint32)

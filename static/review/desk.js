@@ -4,7 +4,9 @@ import { api } from "../js/request.js";
 import { requestId, send, settled } from "./outbox.js";
 import * as view from "./view.js";
 
-const AHEAD = 3;
+// Places come a few at a time, with their evidence, before the last ones are used up.
+const BATCH = 4;
+const RESERVE = 2;
 const made = [];
 const listeners = { place: [], saved: [] };
 let ahead = [];
@@ -33,10 +35,9 @@ function prepared(place, culture = view.get("culture")) {
 function topUp(afresh = false) {
   const mine = round;
   return (fetching = fetching.then(async () => {
-    const wanted = AHEAD - ahead.length;
-    if (mine !== round || wanted < 1 || view.get("show") === "decided") return;
+    if (mine !== round || ahead.length >= RESERVE || view.get("show") === "decided") return;
     const show = view.get("show") === "all" ? "unreviewed" : view.get("show");
-    const body = { ...view.filters(), show, order: view.get("order"), count: wanted, afresh };
+    const body = { ...view.filters(), show, order: view.get("order"), count: BATCH, evidence: true, afresh };
     try {
       const { results } = await api("queue/", { body });
       if (mine === round) ahead.push(...results.map((place) => prepared(place)));

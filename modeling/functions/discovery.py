@@ -4,23 +4,21 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from modeling.functions.analysis import NONE
 from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import Ints, Mask, NameIndex
 from modeling.functions.kinds import Function
 from modeling.functions.matching import match
+from modeling.functions.phrases import frequent_phrases, spread
 from modeling.functions.sets import Sets
-from modeling.text import tokenize
 
-# Candidates come from a sample of this many names for each. The counts that are shown are exact.
-SAMPLE = 75
-LONGEST_PHRASE = 4
 # A word is dropped for a longer phrase that accounts for this share of its uses.
 SAME_USE = 0.8
 # With no known categories to show that a word is vague, the phrase is the safer guess.
 SAME_USE_UNCHECKED = 0.5
+# Candidates are first judged on this many of their uses. The counts that are shown are exact.
+GLANCE = 500
 # The share of known places that must bear out a related keyword or an exclusion.
 CONVINCING = 0.65
 SUGGESTIONS = 8
@@ -33,28 +31,32 @@ def next_keywords(evidence: Evidence, limit: int = 40) -> list[dict[str, Any]]:
     uncovered = (evidence.tally.count == 0) & evidence.index.active
     known = evidence.best_guess()
     same_use = SAME_USE if len(known.sets) else SAME_USE_UNCHECKED
-    likely, ranked = _likeliest(known), []
-    for phrase, places in _frequent_phrases(evidence.index, uncovered, 8 * limit, same_use):
-        labels, votes, sample = likely(places)
-        clarity = (votes + 1) / (sample + 2)
-        if clarity < MIXED:
-            continue
-        new = places[uncovered[places]]
-        ranked.append((len(new) * clarity**3, phrase, new, len(places), labels, votes, sample))
+    index, likely, worth = evidence.index, _likeliest(known), {}
+    phrases = frequent_phrases(index, uncovered, 8 * limit, same_use)
+    for phrase, places in _places_with(index, list(phrases), GLANCE):
+        _, votes, sample = likely(places)
+        if (clarity := (votes + 1) / (sample + 2)) >= MIXED:
+            worth[phrase] = phrases[phrase] * clarity**3
     found: list[dict[str, Any]] = []
-    for _, phrase, new, matches, labels, votes, sample in sorted(ranked, key=lambda r: -r[0]):
-        if len(found) < limit and _claim(uncovered, new):
-            examples = evidence.index.places["name"].gather(_spread(new[evidence.visible(new)], 12))
-            found.append(
-                {
-                    "keyword": phrase,
-                    "uncovered": len(new),
-                    "matches": matches,
-                    "labels": labels,
-                    "evidence": {"places": sample, "agree": votes},
-                    "examples": examples.unique(maintain_order=True).head(3).to_list(),
-                }
-            )
+    ranked = sorted(worth, key=lambda phrase: -worth[phrase])
+    left = uncovered.copy()
+    while ranked and (wanted := limit - len(found)):
+        for phrase, places in _places_with(index, ranked[:wanted]):
+            new = places[uncovered[places]]
+            if _claim(left, new):
+                labels, votes, sample = likely(places)
+                examples = index.places["name"].gather(spread(new[evidence.visible(new)], 12))
+                found.append(
+                    {
+                        "keyword": phrase,
+                        "uncovered": len(new),
+                        "matches": len(places),
+                        "labels": labels,
+                        "evidence": {"places": sample, "agree": votes},
+                        "examples": list(dict.fromkeys(examples.to_list()))[:3],
+                    }
+                )
+        ranked = ranked[wanted:]
     return sorted(found, key=lambda row: -row["uncovered"])
 
 
@@ -77,11 +79,22 @@ def refinements(
     right[evidence.hidden] = wrong[evidence.hidden] = False
 
     def suggest(source: Mask, pro: Mask, contra: Mask, changed: Mask) -> list[dict[str, Any]]:
-        ranked = []
-        for phrase, places in _frequent_phrases(index, source, 40):
+        def convinces(places: Ints, bar: float) -> bool:
             support, objections = int(pro[places].sum()), int(contra[places].sum())
-            if support >= CONVINCING * (support + objections + 1):
-                ranked.append((phrase, places[changed[places]]))
+            return support >= bar * (support + objections + 1)
+
+        # A glance rules out only a phrase that it shows to be far from convincing.
+        glanced = _places_with(index, list(frequent_phrases(index, source, 40, SAME_USE)), GLANCE)
+        hopeful = [
+            phrase
+            for phrase, places in glanced
+            if contra[places].sum() < 20 or convinces(places, CONVINCING / 2)
+        ]
+        ranked = [
+            (phrase, places[changed[places]])
+            for phrase, places in _places_with(index, hopeful)
+            if convinces(places, CONVINCING)
+        ]
         ranked.sort(key=lambda candidate: -len(candidate[1]))
         left = changed.copy()
         chosen = [{"keyword": k, "places": len(new)} for k, new in ranked if _claim(left, new)]
@@ -96,48 +109,14 @@ def refinements(
     }
 
 
-def _frequent_phrases(
-    index: NameIndex, among: Mask, limit: int, same_use: float = SAME_USE
+def _places_with(
+    index: NameIndex, phrases: list[str], most: int | None = None
 ) -> Iterator[tuple[str, Ints]]:
-    """The commonest phrases of some places, each with all the places that have it."""
-    sample = index.text.gather(_spread(np.flatnonzero(among), SAMPLE * limit))
-    tokens = tokenize(sample).to_frame("token").with_row_index("name").explode("token")
-    name, token, phrase = pl.col("name"), pl.col("token"), pl.col("phrase")
-    counts = (
-        pl.concat(
-            tokens.select(
-                name,
-                phrase=pl.concat_str(token.shift(-i) for i in range(size)).str.strip_prefix(" "),
-            ).filter(name == name.shift(1 - size))
-            for size in range(1, LONGEST_PHRASE + 1)
-        )
-        .group_by(phrase)
-        .agg(names=name.n_unique())
-        .filter(
-            pl.col("names") > 1,
-            phrase.str.contains(r"^\p{L}.*[\p{L}\p{M}]$|^\p{Han}$"),
-            ~phrase.str.starts_with("s "),  # the end of a possessive
-        )
-        .sort("names", phrase.str.len_chars(), phrase, descending=[True, True, False])
-        .head(3 * limit)
-    )
-    phrases = _without_fragments(dict(counts.rows()), same_use)[:limit]
-    hits = index.find(phrases, "anywhere", ignore_accents=False)
-    ends = np.searchsorted(hits.phrase, np.arange(len(phrases) + 1))
-    for i, text in enumerate(phrases):
-        places = hits.place[ends[i] : ends[i + 1]]
-        yield text, places[(np.diff(places, prepend=-1) != 0) & index.active[places]]
-
-
-def _without_fragments(counts: dict[str, int], same_use: float) -> list[str]:
-    """Prefer "nhà thuốc" to "thuốc" when the word hardly occurs without the phrase."""
-    fragments = set()
-    split = tokenize(pl.Series(list(counts), dtype=pl.String)).to_list()
-    for tokens, count in zip(split, counts.values(), strict=True):
-        for part in ("".join(tokens[1:]).strip(), "".join(tokens[:-1])):
-            if count >= same_use * counts.get(part, np.inf):
-                fragments.add(part)
-    return [phrase for phrase in counts if phrase not in fragments]
+    hits = index.find(phrases, "anywhere", ignore_accents=False, most=most)
+    first = (np.diff(hits.place, prepend=-1) != 0) | (np.diff(hits.phrase, prepend=-1) != 0)
+    hits = hits[np.flatnonzero(first & index.active[hits.place])]
+    ends = np.searchsorted(hits.phrase, np.arange(1, len(phrases)))
+    return zip(phrases, np.split(hits.place, ends), strict=False)
 
 
 def _likeliest(known: Labelling) -> Callable[[Ints], tuple[list[int], int, int]]:
@@ -148,13 +127,12 @@ def _likeliest(known: Labelling) -> Callable[[Ints], tuple[list[int], int, int]]
 
     def likely(places: Ints) -> tuple[list[int], int, int]:
         labels = known.label[places]
-        counts = np.bincount(alike[labels[labels != NONE]])
-        present = np.flatnonzero(counts > 0)
+        present, counts = np.unique(alike[labels[labels != NONE]], return_counts=True)
         if not len(present):
             return [], 0, 0
-        best = counts.argmax()
+        best = present[counts.argmax()]
         agreeing = known.sets.within(np.full(len(present), best), known.sets, present)
-        return list(known.sets[best]), int(counts[present[agreeing]].sum()), int(counts.sum())
+        return list(known.sets[best]), int(counts[agreeing].sum()), int(counts.sum())
 
     return likely
 
@@ -165,7 +143,3 @@ def _claim(left: Mask, places: Ints) -> bool:
         return False
     left[places] = False
     return True
-
-
-def _spread(places: Ints, count: int) -> Ints:
-    return places[np.linspace(0, len(places) - 1, min(count, len(places))).astype(np.intp)]

@@ -98,8 +98,13 @@ class NameIndex:
             kept.update(zip(new, (rows[start:end] for start, end in ends), strict=True))
         return [kept[phrase] for phrase in phrases]
 
-    def find(self, phrases: Iterable[str], where: Where, ignore_accents: bool) -> Hits:
-        """Start from each phrase's rarest token, and check its neighbours."""
+    def find(
+        self, phrases: Iterable[str], where: Where, ignore_accents: bool, most: int | None = None
+    ) -> Hits:
+        """Start from each phrase's rarest token, and check its neighbours.
+
+        With `most`, the hits are a sample: only so many of that token's uses are checked.
+        """
         read = self.read(list(phrases))
         sizes = np.fromiter(map(len, read), np.int64)
         word, bare, spaced = np.concatenate([np.zeros((0, 3), np.int32), *read]).T
@@ -113,7 +118,9 @@ class NameIndex:
 
         def check(batch: slice) -> Hits:
             anchors, counts = rarest[batch], frequency[rarest[batch]]
-            at = self._postings[ranges(self._postings_from[bare[anchors]], counts)]
+            stride = -(-counts // most) if most else 1
+            counts = counts // np.maximum(stride, 1)
+            at = self._postings[ranges(self._postings_from[bare[anchors]], counts, stride)]
             beside = self.bare.take(at + np.repeat(side[batch], counts), mode="clip")
             rows = np.flatnonzero(beside == np.repeat(bare[anchors + side[batch]], counts))
             phrase = np.repeat(usable[batch], counts)[rows]
@@ -162,14 +169,17 @@ class NameIndex:
         return start - name_start, self._characters[hits.last + 1] - start
 
 
-def ranges(starts: Ints, counts: Ints) -> Ints:
+def ranges(starts: Ints, counts: Ints, steps: Ints | int = 1) -> Ints:
     """Several ranges, joined.
 
     >>> ranges(np.array([10, 3]), np.array([2, 3])).tolist()
     [10, 11, 3, 4, 5]
+    >>> ranges(np.array([10, 3]), np.array([2, 3]), np.array([5, 2])).tolist()
+    [10, 15, 3, 5, 7]
     """
     bounds = offsets(counts)
-    return np.arange(bounds[-1]) + np.repeat(starts - bounds[:-1], counts)
+    each = steps if isinstance(steps, int) else np.repeat(steps, counts)
+    return np.arange(bounds[-1]) * each + np.repeat(starts - bounds[:-1] * steps, counts)
 
 
 def offsets(counts: Ints) -> Ints:

@@ -103,6 +103,10 @@ def measure(client: Client, places: pl.DataFrame) -> None:
     for view in views(places):
         decide("-")
         client.ask("map view", "map", **view)
+    client.ask("first request for a culture", "map", culture="JP")
+    for view in views(places):
+        decide("-")
+        client.ask("map view of a culture", "map", culture="JP", **view)
     for chosen in filters(client, places):
         for title, path in (("filtered map", "map"), ("filtered list", "places")):
             decide("-")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 
@@ -13,7 +14,7 @@ from labeling.gold.services import hidden_from
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import Taxonomy, taxonomy_of
-from labeling.review.ledger import ledger_of
+from labeling.review.ledger import Ledger, ledger_of
 from labeling.review.models import LOCAL
 from labeling.runs.models import Run
 from labeling.storage import Memo
@@ -34,7 +35,7 @@ _evidence: Memo[Evidence] = Memo()
 _usage: Memo[Usage] = Memo()
 _cases: Memo[Cases] = Memo(VIEWS_IN_MEMORY)
 _translated: Memo[View] = Memo(VIEWS_IN_MEMORY)
-_relabelled: Memo[View] = Memo(VIEWS_IN_MEMORY)
+_relabelled: Memo["_Relabelled"] = Memo(VIEWS_IN_MEMORY)
 _decided: Memo[View] = Memo(VIEWS_IN_MEMORY)
 
 
@@ -46,6 +47,13 @@ class Culture:
     ready: bool
 
 
+@dataclass(frozen=True)
+class _Relabelled:
+    rules: Hashable
+    ledger: Ledger
+    view: View
+
+
 class Cultures:
     """Made for one request. What is costly stays in memory until its inputs change."""
 
@@ -53,7 +61,11 @@ class Cultures:
         self.run, self.project, self.reader = run, run.project, reader
         self.taxonomy = taxonomy_of(self.project)
         self._run_version = run.pk, self.project.taxonomy_revision
-        self._decisions: dict[str, int] = {}
+        self._added: dict[int, pl.DataFrame | None] = {}
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return ledger_of(self.project)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -116,30 +128,43 @@ class Cultures:
                 _cases.get(owner, self._run_version, sort_into_cases), self.translator(code)
             )
 
-        def relabel() -> View:
-            return _translated.get(owner, self.rules_version, translate).relabelled(self._relabels)
+        def relabel(held: _Relabelled | None) -> _Relabelled:
+            current = held and held.rules == self.rules_version
+            if held and current and (added := self._relabels_since(held.ledger)) is not None:
+                view = held.view.relabelled(added)
+            else:
+                view = _translated.get(owner, self.rules_version, translate)
+                view = view.relabelled(self._relabels)
+            return _Relabelled(self.rules_version, self.ledger, view)
 
-        return _relabelled.get(owner, self.version(LOCAL), relabel)
+        return _relabelled.update(owner, self.version(LOCAL), relabel).view
 
     def view(self, code: str) -> View:
         def decide() -> View:
-            return self.suggested(code).decided(ledger_of(self.project).standing(code))
+            return self.suggested(code).decided(self.ledger.standing(code))
 
         return _decided.get((self.project.uid, code), self.version(LOCAL, code), decide)
 
     def version(self, *cultures: str) -> Hashable:
         """Changes with the rules, and with the decisions that stand in these cultures."""
-        ledger = ledger_of(self.project)
-        for code in set(cultures) - set(self._decisions):
-            self._decisions[code] = hash(ledger.standing_rows(code).tobytes())
-        return self.rules_version, *(self._decisions[code] for code in cultures)
+        return self.rules_version, *map(self.ledger.version, cultures)
 
     def name(self, category: int) -> str:
         return self.taxonomy.categories[category].name
 
     @cached_property
     def _relabels(self) -> pl.DataFrame:
-        decided = ledger_of(self.project).standing().select("place", "categories").drop_nulls()
+        return self._as_relabels(self.ledger.standing_rows())
+
+    def _relabels_since(self, earlier: Ledger) -> pl.DataFrame | None:
+        """None where decisions were also undone or replaced. Most cultures ask for the same."""
+        if earlier.revision not in self._added:
+            rows = self.ledger.added_to(earlier, LOCAL)
+            self._added[earlier.revision] = None if rows is None else self._as_relabels(rows)
+        return self._added[earlier.revision]
+
+    def _as_relabels(self, rows: np.ndarray) -> pl.DataFrame:
+        decided = self.ledger.decisions.select("place", "categories")[rows].drop_nulls()
         return decided.with_columns(
             snapshot_of(self.project).frame["country"].gather(decided["place"])
         )

@@ -1,5 +1,6 @@
 """Where every place stands in one culture: its categories, its suggestion and its decision."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from functools import cached_property, reduce
 
@@ -141,35 +142,29 @@ class Board:
             confidence=pick(self.suggestions.frame["confidence"], offered),
         )
 
-    def _decided_sets(self, standing: NDArray[np.int32]) -> Sets:
-        places = np.flatnonzero(standing != NONE)
-        categories = self.ledger.decisions["categories"][standing[places]]
-        return Sets(pl.DataFrame({"place": places, "categories": categories}), self.size)
-
-    @cached_property
-    def _labelled(self) -> list[Sets]:
-        """The imported categories, then the decided ones that replace them, lowest layer first."""
+    def _now(self, value: Callable[[Sets], np.ndarray]) -> np.ndarray:
+        """For each place, a value of its current set of categories."""
         imported = _imported.get(
             self.project.uid, self.snapshot.key, lambda: Sets(self.snapshot.frame, self.size)
         )
-        layers = [self.local, self.decision] if self.culture else [self.local]
-        return [imported, *map(self._decided_sets, layers)]
+        now, decided = value(imported).copy(), value(self.ledger.sets)
+        for standing in [self.local, self.decision] if self.culture else [self.local]:
+            places = np.flatnonzero(standing != NONE)
+            places = places[self.ledger.sets.main[standing[places]] > 0]
+            now[places] = decided[standing[places]]
+        return now
 
     def has(self, category: int) -> Mask:
         """The places that have the category or one below it, now or as suggested."""
         wanted = self.taxonomy.descendants(category)
-        found = self._labelled[0].hold(wanted)
-        for layer in self._labelled[1:]:
-            found = np.where(layer.main > 0, layer.hold(wanted), found)
+        found: Mask = self._now(lambda sets: sets.hold(wanted))
         found |= self.suggestions.sets.hold(wanted) & (self.state == State.OPEN)
         return found
 
     @cached_property
     def main_category(self) -> NDArray[np.int32]:
         """The one that colours each place: suggested if open, or else current. 0 for none."""
-        main = self._labelled[0].main
-        for layer in self._labelled[1:]:
-            main = np.where(layer.main > 0, layer.main, main)
+        main = self._now(lambda sets: sets.main)
         return np.where(self.state == State.OPEN, self.suggestions.sets.main, main)
 
 

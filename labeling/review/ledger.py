@@ -1,6 +1,9 @@
 """A project's decisions in memory. After the first read, only new ones are fetched."""
 
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,7 @@ from labeling.prepared import prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.review.models import LOCAL, REMOVALS, Action, Decision, Step
+from labeling.review.sets import Sets
 from labeling.storage import Memo
 
 SET = pl.List(pl.Int32)
@@ -48,12 +52,20 @@ class Ledger:
     """Ids of steps."""
     taxonomy_revision: int
     revision: int
+    made: Counter[str]
+    """How many decisions each culture has had."""
     _standing: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def newest(self) -> int:
         """The id of the last decision, or 0."""
         return int(self.decisions["id"][-1]) if self.decisions.height else 0
+
+    @cached_property
+    def sets(self) -> Sets:
+        """The categories that each decision gives, by its row."""
+        rows = self.decisions.select("categories").with_row_index("place")
+        return Sets(rows, rows.height)
 
     def extends(self, earlier: "Ledger") -> bool:
         """Whether all that has changed is that decisions were added."""
@@ -78,6 +90,24 @@ class Ledger:
             np.maximum.at(newest, places, rows)
             self._standing[culture] = rows[newest[places] == rows]
         return self._standing[culture]
+
+    def version(self, culture: str) -> Hashable:
+        """Changes whenever the culture's standing decisions do."""
+        return self.made[culture], self._undone_version
+
+    @cached_property
+    def _undone_version(self) -> int:
+        return hash(frozenset(self.undone))
+
+    def added_to(self, earlier: "Ledger", culture: str) -> np.ndarray | None:
+        """The rows of the culture's newer decisions, if each is the first on its place."""
+        if not self.extends(earlier):
+            return None
+        rows, places = self.counting(culture, earlier.decisions.height)
+        theirs = np.isin(self.decisions["place"].to_numpy(), places, kind="table")
+        columns = self.decisions.select("place", "culture", "step")[np.flatnonzero(theirs)]
+        standing = columns.filter(~pl.col("step").is_in(self.undone), culture=culture)
+        return None if standing["place"].is_duplicated().any() else rows
 
     def standing(self, culture: str = LOCAL) -> pl.DataFrame:
         return self.decisions[self.standing_rows(culture)]
@@ -105,7 +135,8 @@ def ledger_of(project: Project) -> Ledger:
         new = new.with_columns_seq(labels=pl.col("categories").list.len().fill_null(0) > 0)
         decisions = held.decisions.vstack(new) if held else new
         decisions = decisions.rechunk() if decisions.n_chunks() > 32 else decisions
-        return Ledger(decisions, _undone(project.pk), project.taxonomy_revision, revision)
+        made = Counter(new["culture"]) + (held.made if held else Counter())
+        return Ledger(decisions, _undone(project.pk), project.taxonomy_revision, revision, made)
 
     return _memo.update(project.uid, (revision, project.taxonomy_revision), extend)
 

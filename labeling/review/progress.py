@@ -8,16 +8,16 @@ from django.contrib.auth.models import User
 
 from labeling.cultures.services import cultures_of
 from labeling.projects.models import Project
-from labeling.review.board import State, board_of
-from labeling.review.ledger import ledger_of
+from labeling.review.board import Board, State, board_of
 from labeling.review.models import LOCAL, Action
-from labeling.runs.results import active_run
+from labeling.review.suggestions import suggestions_of
 
 BANDS = [0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1]
 
 
 def progress_of(project: Project) -> dict[str, Any]:
-    run, ledger = active_run(project), ledger_of(project)
+    local = board_of(project)
+    run, ledger = local.suggestions.run, local.ledger
     names = {LOCAL: "Local"} | {
         c.code: c.name for c in (cultures_of(run) if run else ()) if c.ready
     }
@@ -25,12 +25,12 @@ def progress_of(project: Project) -> dict[str, Any]:
         {
             "culture": code,
             "name": name,
-            "open": int(np.count_nonzero(board_of(project, code).state == State.OPEN)),
-            "decided": len(ledger.standing_rows(code)),
+            "open": _open_in(code, local),
+            "decided": len(ledger.standing_rows(code)) if ledger.made[code] else 0,
         }
         for code, name in names.items()
     ]
-    rows = [ledger.standing_rows(code) for code in ledger.decisions["culture"].unique()]
+    rows = [ledger.standing_rows(code) for code in ledger.made]
     columns = ledger.decisions.select("user", "action", "bulk", "confidence")
     standing = columns[np.concatenate([np.zeros(0, np.uint32), *rows])]
     return {
@@ -38,6 +38,15 @@ def progress_of(project: Project) -> dict[str, Any]:
         "reviewers": _by_reviewer(standing),
         "confidence": _by_confidence(standing),
     }
+
+
+def _open_in(culture: str, local: Board) -> int:
+    if culture and not local.ledger.made[culture]:
+        # A board takes 10 MB at 750,000 places, and most cultures are not being reviewed.
+        project, run = local.project, local.suggestions.run
+        places = suggestions_of(project, local.snapshot, run, culture).frame["place"].to_numpy()
+        return int(np.count_nonzero((local.state[places] < State.REMOVED) & ~local.is_gold[places]))
+    return int(np.count_nonzero(board_of(local.project, culture).state == State.OPEN))
 
 
 def _by_reviewer(standing: pl.DataFrame) -> list[dict[str, Any]]:

@@ -40,6 +40,8 @@ class Suggestions:
     """place, categories, confidence, `before`, and for a culture its evidence."""
     names: pl.Series
     """Of every place, as search reads them."""
+    source: pl.DataFrame
+    """What `frame` was made from."""
 
     def _spread(self, values: pl.Series, otherwise: int) -> np.ndarray:
         some = values.to_numpy()
@@ -108,7 +110,7 @@ class Suggestions:
         return np.concatenate([ranked, later]).astype(np.uint32)
 
 
-_memos: dict[bool, Memo[Suggestions]] = {False: Memo(owners=16), True: Memo(owners=32)}
+_memos: dict[bool, Memo[Suggestions]] = {False: Memo(owners=16), True: Memo(owners=64)}
 _unchanged: Memo[Mask] = Memo()
 
 
@@ -118,12 +120,15 @@ def suggestions_of(
     cultures = Cultures(run) if run and culture else None
     basis = (snapshot.key, run and run.pk, culture, cultures and cultures.rules_version)
 
-    def build() -> Suggestions:
-        frame = NO_SUGGESTIONS
+    def build(held: Suggestions | None) -> Suggestions:
+        version, frame = hashlib.sha1(repr(basis).encode()).hexdigest(), NO_SUGGESTIONS
         if cultures:
             frame = cultures.suggested(culture).suggestions
         elif run:
             frame = table_of(run, "suggestions")
+        if held and held.version == version and held.source is frame:
+            return held
+        source = frame
         if not cultures:
             frame = frame.with_columns(before=snapshot.frame["categories"].gather(frame["place"]))
         if run:
@@ -133,12 +138,11 @@ def suggestions_of(
                 pl.col("categories").list.len() > 0,
                 pl.col("categories") != pl.col("before"),
             )
-        version = hashlib.sha1(repr(basis).encode()).hexdigest()
-        return Suggestions(version, run, frame.rechunk(), snapshot.frame["search"])
+        return Suggestions(version, run, frame.rechunk(), snapshot.frame["search"], source)
 
     # A culture translates the local categories, so its suggestions follow local decisions.
     key = (basis, cultures and cultures.version(LOCAL))
-    return _memos[bool(culture)].get((project.uid, culture, run is None), key, build)
+    return _memos[bool(culture)].update((project.uid, culture, run is None), key, build)
 
 
 def _still_as_seen(run: Run, snapshot: Snapshot) -> Mask:

@@ -73,6 +73,8 @@ class View:
         changes = self._covered(changes)
         held = self.cases["before"].gather(self.case[changes["place"].to_numpy()])
         changes = changes.filter(pl.col("categories") != held)
+        if changes.is_empty():
+            return self
         distinct = changes.select("country", "categories").unique(maintain_order=True)
         unnamed = distinct.with_columns(origins=None, swapped=None, named=None)
         return self._with(changes, distinct, *_translate(unnamed, self.translator))
@@ -151,7 +153,12 @@ class View:
         case, certainty = self.case.copy(), self.certainty.copy()
         case[rows], certainty[rows] = moved["case"].to_numpy(), 1
         cases = pl.concat([self.cases, cases], rechunk=True)
-        return replace(self, cases=cases, steps=self.steps + steps, case=case, certainty=certainty)
+        view = replace(self, cases=cases, steps=self.steps + steps, case=case, certainty=certainty)
+        # Most decisions touch no suggestion, and whoever holds these then knows that they stand.
+        touched = cases["confidence"].gather(np.append(self.case[rows], case[rows]))
+        if "suggestions" in vars(self) and touched.is_null().all():
+            vars(view)["suggestions"] = self.suggestions
+        return view
 
 
 def _count(cases: pl.DataFrame, sets: pl.Expr, sizes: pl.Series) -> dict[int, int]:

@@ -2,6 +2,7 @@ import pytest
 
 from labeling.projects.models import Role
 from labeling.projects.services import create_project, set_member
+from labeling.storage import Memo
 from tests.culture.world import NUMBER, PATH, world
 
 SMOKY = NUMBER["Smoky Barbecue"]
@@ -44,3 +45,26 @@ def test_a_suggestion_that_changed_after_the_preview_is_not_accepted_with_the_re
     step = reviewer.post("decisions/bulk", action="accept", culture="BR", **shown)
     assert step["size"] == preview["count"] - 1
     assert brazil() == [[PATH["Meyhane"]]] * 2
+
+
+def test_a_view_that_follows_decisions_equals_one_made_afresh(brazil, reviewer, monkeypatch):
+    def suggested():
+        places = reviewer.get("places", culture="BR", show="open", limit=500)
+        counted = {one["culture"]: one["open"] for one in reviewer.get("progress")["cultures"]}
+        assert counted["BR"] == places["count"]
+        return places["count"], places["results"]
+
+    before = suggested()
+    pizzeria = reviewer.get("places", q="pizz", country="US")["results"][0]["place"]
+    reviewer.decide(pizzeria, "edit", categories=["BBQ Joint"])
+    assert suggested()[0] == before[0] + 1
+    reviewer.decide(SMOKY, "edit", categories=["Pizza"])
+    assert suggested()[0] == before[0]
+    reviewer.decide(SMOKY, "edit", categories=["BBQ Joint"], seen=reviewer.place(SMOKY)["decision"])
+    suggested()
+    reviewer.decide(pizzeria + 1, "closed")
+    followed = suggested()
+    monkeypatch.setattr("labeling.cultures.services._relabelled", Memo())
+    monkeypatch.setattr("labeling.review.suggestions._memos", {False: Memo(), True: Memo()})
+    monkeypatch.setattr("labeling.review.board._boards", {False: Memo(), True: Memo()})
+    assert suggested() == followed != before

@@ -22,6 +22,7 @@ x-worker: &worker
 x-trainer: &trainer
   <<: *worker
   command: [poiweb, work, gpu]
+  cpu_shares: 2  # the least, so that training gives way to the web server and the database
   healthcheck:
     test: [CMD, poiweb, work, gpu, --check]
     interval: 60s

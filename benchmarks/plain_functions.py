@@ -91,13 +91,9 @@ def mined(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
 
 
 def plain_set(
-    gold: pl.DataFrame,
-    ids: Mapping[str, int],
-    keywords: Keywords,
-    seed: int,
-    aim: float = MAJORITY_F1,
+    gold: pl.DataFrame, ids: Mapping[str, int], keywords: Keywords, seed: int
 ) -> Functions:
-    """`gold` and `ids` are those of `read_wemap`, and `aim` is majority vote's weighted F1."""
+    """`gold` and `ids` are those of `read_wemap`."""
     random = np.random.default_rng(seed)
     name_of = pl.element().replace_strict({number: name for name, number in ids.items()})
     even = gold.filter(half="even").with_columns(
@@ -118,7 +114,7 @@ def plain_set(
         labels = Ballot(votes, tree).by_majority(np.ones(votes.height, bool))
         return metrics.score(metrics.imported(unread), labels).weighted_f1.value
 
-    return first(bisect_left(range(ordered.height), aim, FUNCTIONS, key=majority_f1))
+    return first(bisect_left(range(ordered.height), MAJORITY_F1, FUNCTIONS, key=majority_f1))
 
 
 def main() -> None:

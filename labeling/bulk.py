@@ -10,6 +10,18 @@ def insert(model: type[models.Model], rows: pl.DataFrame) -> None:
     insert_rows(model._meta.db_table, rows.columns, rows.rows())
 
 
+def update(
+    model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]
+) -> None:
+    """Each row holds the values of the columns, and then the id of the row to change."""
+    quote = connection.ops.quote_name
+    changes = ", ".join(f"{quote(column)} = %s" for column in columns)
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"UPDATE {quote(model._meta.db_table)} SET {changes} WHERE id = %s", rows
+        )
+
+
 def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     quote = connection.ops.quote_name
     target = f"{quote(table)} ({', '.join(map(quote, columns))})"

@@ -31,7 +31,12 @@ def find_places(
 ) -> "Page[int]":
     """Ids of the `GoldPlace`s that meet every filter. `PlaceFilters` says what each means."""
     visible = look(gold_set, user)
-    rows = (visible.filter(state=state) if state else visible).values_list("pk", "place")
+    chosen = visible.filter(state=state) if state else visible
+    if not (q or measured or compared or annotator or category or differ):
+        return Paginator(chosen.order_by("place").values_list("pk", flat=True), PAGE_SIZE).get_page(
+            page
+        )
+    rows = chosen.values_list("pk", "place")
     found = pl.DataFrame(list(rows), {"place": pl.UInt32, "number": pl.UInt32}, orient="row")
     if q:
         names = snapshot_of(gold_set.project).frame["search"].gather(found["number"])

@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 import polars as pl
 from django.db import connection
-from django.db.models import Aggregate, QuerySet, TextField
+from django.db.models import Aggregate, Max, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from labeling.gold.gate import reference_of
@@ -15,7 +15,7 @@ from labeling.projects.taxonomy import Label, taxonomy_of
 from modeling.agreement import Agreement, against
 
 CONFUSIONS_SHOWN = 12
-GROUPS = pl.Schema({"annotator": pl.Int64(), "categories": pl.List(pl.Int32), "place": pl.String()})
+GROUPS = pl.Schema({"annotator": pl.Int64(), "categories": pl.String(), "place": pl.String()})
 
 
 class Pair(TypedDict):
@@ -89,11 +89,12 @@ def answers_of(
     tasks = Task.objects.filter(
         annotator__in=people["id"].to_list(), state__in=[Task.State.ANSWERED, Task.State.REVISE]
     )
-    groups = tasks.values("annotator", "state", "categories").annotate(places=Joined("gold_place"))
+    groups = tasks.values("annotator", "state", "categories").annotate(
+        text=Max(Cast("categories", TextField())), places=Joined("gold_place")
+    )
     answers = (
-        pl.DataFrame(
-            [(g["annotator"], g["categories"], g["places"]) for g in groups], GROUPS, orient="row"
-        )
+        pl.DataFrame(list(groups.values_list("annotator", "text", "places")), GROUPS, orient="row")
+        .with_columns(pl.col("categories").str.json_decode(pl.List(pl.Int32)))
         .pipe(taxonomy_of(project).follow_labels)
         .join(people, left_on="annotator", right_on="id")
         .select(pl.col("place").str.split(","), "categories", "counts", annotator="name")

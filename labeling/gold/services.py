@@ -14,6 +14,7 @@ from labeling.prepared import prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.storage import Memo
+from modeling.functions.labels import list_column
 
 Places = NDArray[np.uint32]
 LABELS = pl.Schema({"place": pl.UInt32(), "categories": pl.List(pl.Int32)})
@@ -95,5 +96,7 @@ def gold_for_export(project: Project, culture: str = "", by: User | None = None)
 
 def labels_now(project: Project, labels: Iterable[tuple[int, list[int] | None]]) -> pl.DataFrame:
     """In today's categories. A label whose categories were all retired is left out."""
-    stored = pl.DataFrame(list(labels), schema=LABELS, orient="row")
+    rows = list(labels)
+    places = pl.Series("place", [place for place, _ in rows], LABELS["place"])
+    stored = pl.DataFrame([places, list_column([label for _, label in rows])])
     return taxonomy_of(project).follow_labels(stored)

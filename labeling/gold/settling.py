@@ -10,6 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from labeling.bulk import update
 from labeling.errors import Conflict
 from labeling.gold.models import GUIDELINE_ANNOTATORS, SCORES, GoldPlace, GoldSet, Task, Version
 from labeling.log.services import log
@@ -60,14 +61,12 @@ def settle(gold_set: GoldSet, places: QuerySet[GoldPlace]) -> None:
 
 
 def store(outcomes: Iterable[tuple[int, State, Label]], by: User | None = None) -> None:
-    alike: dict[tuple[State, Label], list[int]] = defaultdict(list)
-    for id, state, label in outcomes:
-        alike[state, label].append(id)
-    for (state, label), ids in alike.items():
-        for batch in batches(ids):
-            GoldPlace.objects.filter(pk__in=batch).update(
-                state=state, categories=list(label) or None, decided_by=by
-            )
+    as_json, decider = cache(json.dumps), by and by.pk
+    rows = [
+        (state.value, as_json(label) if label else None, decider, id)
+        for id, state, label in outcomes
+    ]
+    update(GoldPlace, ["state", "categories", "decided_by_id"], rows)
 
 
 @transaction.atomic
@@ -100,8 +99,9 @@ def freeze(gold_set: GoldSet, *, by: User | None) -> Version:
 
 
 def current_labels(gold_set: GoldSet) -> dict[int, list[int]]:
-    labelled = gold_set.places.filter(SCORES).order_by("place").values_list("place", "categories")
-    return {place: categories for place, categories in labelled if categories}
+    labelled, read = gold_set.places.filter(SCORES).order_by("place"), cache(json.loads)
+    texts = labelled.values_list("place", Cast("categories", TextField()))
+    return {place: label for place, text in texts if (label := read(text))}
 
 
 def last_version(gold_set: GoldSet) -> Version | None:

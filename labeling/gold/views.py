@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -27,6 +28,7 @@ from modeling.countries import all_countries
 
 PAPER_SAMPLE = 30_000
 MATRIX_SIZE = 20
+CATEGORIES_A_PAGE = 50
 
 
 def _query(serializer: type[Serializer[Any]], request: HttpRequest) -> dict[str, Any]:
@@ -150,6 +152,7 @@ def agreement(request: HttpRequest, project: Project, id: int) -> HttpResponse:
         "agreement",
         gold_set,
         figures=figures,
+        page=Paginator(figures["categories"], CATEGORIES_A_PAGE).get_page(request.GET.get("page")),
         matrix=_matrix(figures),
         everyone="&everyone=true" if everyone else "",
         uncounted=gold_set.annotators.filter(counts=False, removed=False).exists(),

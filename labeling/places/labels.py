@@ -12,6 +12,7 @@ from labeling.projects.taxonomy import taxonomy_of
 from labeling.tables.cells import split_list
 from labeling.tables.reading import ROW, read_table
 from modeling.errors import InputError
+from modeling.functions.labels import list_column
 
 
 def read_labels(
@@ -44,9 +45,9 @@ def read_labels(
             raise InputError(f"Row {row}: {error}") from None
     if not any(sets.values()):
         raise InputError("The file has no labels.")
-    rows = rows.with_columns(
-        pl.col("categories").replace_strict(sets, return_dtype=pl.List(pl.Int32))
-    ).filter(pl.col("categories").list.len() > 0)
+    label = rows["categories"].cast(pl.Enum(list(sets))).to_physical()
+    rows = rows.with_columns(list_column(list(sets.values())).gather(label))
+    rows = rows.filter(pl.col("categories").list.len() > 0)
     rows = rows.unique(["place", "categories", *per], keep="first", maintain_order=True)
     for row, id in (
         rows.filter(~pl.struct("place", *per).is_first_distinct()).select(ROW, "id").head(1).rows()

@@ -32,7 +32,7 @@ def as_lists(label: Ints, sets: Sequence[LabelSet]) -> pl.Series:
     return list_column(sets).gather(label)
 
 
-def list_column(sets: Sequence[Sequence[int]]) -> pl.Series:
+def list_column(sets: Sequence[Sequence[int] | None]) -> pl.Series:
     """By way of JSON, which is ten times quicker than polars' reading of Python's lists."""
     text = pl.Series([json.dumps(sets, default=int)])
     column: pl.Series = text.str.json_decode(pl.List(pl.List(pl.Int32)))[0]

@@ -2,8 +2,9 @@
 
     python -m benchmarks.run_scale test.json [--places 750000]
 
-The places are those of `benchmarks.workbench`: distinct names with coordinates and simulated crowd
-categories, so every checking network is trained too. The functions are 162 of the Vietnamese pack.
+The names are distinct, each the start of one WeMap name and the end of another. The places have
+coordinates and simulated crowd categories, so every checking network is trained too. The functions
+are 162 of the Vietnamese pack.
 """
 
 import argparse
@@ -12,10 +13,31 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
+import polars as pl
+
 from benchmarks.training import as_places, number_categories, read_functions, run
-from benchmarks.wemap import PACK
-from benchmarks.workbench import FUNCTIONS, make_places
+from benchmarks.wemap import PACK, read_wemap, simulate_crowd
 from modeling.settings import Settings
+
+FUNCTIONS = 162
+
+
+def make_places(wemap: Path, count: int) -> pl.DataFrame:
+    real, ids = read_wemap(wemap)
+    real = real.filter(half="even").with_columns(words=pl.col("name").str.split(" "))
+    random = np.random.default_rng(0)
+    heads, tails = (real[random.integers(real.height, size=2 * count)] for _ in range(2))
+    start = heads["name"].str.replace(r" \S+$", "")
+    names = start + " " + tails["words"].list.tail(2).list.join(" ")
+    places = heads.select("categories", name=names).unique("name", maintain_order=True).head(count)
+    category = pl.element().replace_strict({number: name for name, number in ids.items()})
+    return places.with_columns(
+        categories=simulate_crowd(places["categories"], "random", 0).list.eval(category),
+        lat=random.uniform(9, 23, count),
+        lon=random.uniform(103, 109, count),
+        country=pl.lit("VN"),
+    )
 
 
 def peak_gigabytes() -> float:

@@ -40,10 +40,10 @@ def serve(site: Site, scenes: Sequence[str]) -> None:
         admin.get(server.owner_link)
         admin.get("api/map/", None)
         reached("the first map")
-        admin.post("api/functions/preview/", None, **tour.functions[1])
-        reached(f"the first preview, beside {FUNCTIONS:,} functions")
         wait_for(lambda: admin.get("/api/status/", None)["ok"])
         reached("`work` runs on both queues")
+        admin.post("api/functions/preview/", None, **tour.functions[1])
+        reached(f"the first preview, beside {FUNCTIONS:,} functions")
         for name, scene in SCENES.items():
             if name in scenes:
                 with site.results.surviving(f"{name} at {site.size:,} places"):

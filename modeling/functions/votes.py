@@ -15,7 +15,7 @@ IMPORTED = 0
 """The voter that stands for the imported categories."""
 
 DEFAULT_CUT = 0.7
-"""Weak labels less sure than this are not trained on. docs/functions.md has the measurements."""
+"""Weak labels less sure than this are not trained on. docs/benchmarks.md has the measurements."""
 
 SCHEMA = pl.Schema(
     {

@@ -38,6 +38,8 @@ class ProjectListAPI(ProjectAPI, generics.ListAPIView[Any]):
 
 
 def validated(serializer: type[serializers.Serializer[Any]], data: Any) -> dict[str, Any]:
+    if data is None:
+        raise ValidationError({"non_field_errors": ["No data provided"]})
     return dict(_instance(serializer).run_validation(data))
 
 

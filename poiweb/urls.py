@@ -1,6 +1,6 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
-from django.views.decorators.cache import cache_page, never_cache
+from django.views.decorators.cache import cache_control, cache_page
 from django.views.generic import TemplateView
 from drf_spectacular.views import SpectacularAPIView
 
@@ -29,7 +29,11 @@ urlpatterns = [
     path("healthz", views.health, name="health"),
     path("sign-in/", LoginView.as_view(template_name="accounts/sign_in.html"), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
-    path("api/schema/", never_cache(cache_page(WEEK)(SpectacularAPIView.as_view())), name="schema"),
+    path(
+        "api/schema/",
+        cache_control(max_age=0)(cache_page(WEEK)(SpectacularAPIView.as_view())),
+        name="schema",
+    ),
     path("api/docs/", TemplateView.as_view(template_name="api_docs.html"), name="api-docs"),
     *(path("", include(f"labeling.{app}.urls")) for app in APPS),
 ]

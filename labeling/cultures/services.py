@@ -61,7 +61,7 @@ class Cultures:
         self.run, self.project, self.reader = run, run.project, reader
         self.taxonomy = taxonomy_of(self.project)
         self._run_version = run.pk, self.project.taxonomy_revision
-        self._added: dict[int, pl.DataFrame | None] = {}
+        self._added: dict[Hashable, pl.DataFrame | None] = {}
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -158,10 +158,10 @@ class Cultures:
 
     def _relabels_since(self, earlier: Ledger) -> pl.DataFrame | None:
         """None where decisions were also undone or replaced. Most cultures ask for the same."""
-        if earlier.revision not in self._added:
+        if (key := earlier.version(LOCAL)) not in self._added:
             rows = self.ledger.added_to(earlier, LOCAL)
-            self._added[earlier.revision] = None if rows is None else self._as_relabels(rows)
-        return self._added[earlier.revision]
+            self._added[key] = None if rows is None else self._as_relabels(rows)
+        return self._added[key]
 
     def _as_relabels(self, rows: np.ndarray) -> pl.DataFrame:
         decided = self.ledger.decisions.select("place", "categories")[rows].drop_nulls()

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from labeling.prepared import first, prepared
 from labeling.projects.models import Project
-from labeling.review.models import Claim, Decision, Step
+from labeling.review.models import Claim, Step
 
 HELD_FOR = timedelta(minutes=10)
 LATE = timedelta(days=1)
@@ -53,15 +53,16 @@ def _of_place(project: int, culture: str, place: int, by: int) -> QuerySet[Claim
 
 
 def hold_again(step: Step, *, by: User) -> None:
-    """The page gives a place back to the one who undid their decision on it."""
-    for one in Decision.objects.filter(step=step):
-        if one.place not in held(step.project_id, one.culture, timezone.now()):
-            hold(step.project, one.culture, {one.place: one.audit}, by=by)
+    """The page gives a place that was just decided back to the one who undoes that."""
+    now, decision = timezone.now(), step.decisions.get()
+    ended = Claim.objects.filter(project=step.project_id, by=by, expires_at__gt=now - HELD_FOR)
+    ended.filter(culture=decision.culture, place=decision.place).update(expires_at=now + HELD_FOR)
 
 
 def forget_old() -> None:
     """An audit claim outlives its hold, so that a late answer is still an audit label."""
     now = timezone.now()
-    over = Claim.objects.filter(Q(expires_at__lte=now, audit=False) | Q(expires_at__lt=now - LATE))
+    ordinary = Q(expires_at__lt=now - HELD_FOR, audit=False)
+    over = Claim.objects.filter(ordinary | Q(expires_at__lt=now - LATE))
     if over.exists():  # deleting waits for SQLite's other writers
         over.delete()

@@ -70,7 +70,7 @@ class Ledger:
     def extends(self, earlier: "Ledger") -> bool:
         """Whether all that has changed is that decisions were added."""
         return (
-            self.revision >= earlier.revision
+            self.decisions.height >= earlier.decisions.height
             and self.taxonomy_revision == earlier.taxonomy_revision
             and self.undone == earlier.undone
         )

@@ -28,7 +28,7 @@ class _Index:
     )
 
 
-_indexes: Memo[_Index] = Memo()
+_indexes: Memo[_Index] = Memo(owners=32)
 
 
 def _keys(name: str) -> set[str]:
@@ -39,8 +39,9 @@ def _index_of(board: Board) -> _Index:
     def extend(held: _Index | None) -> _Index:
         version = board.snapshot.version
         index = held if held and held.snapshot == version else _Index(version)
-        places = board.ledger.decisions["place"].slice(index.rows).to_numpy()
-        index.rows += len(places)
+        later = board.ledger.decisions.select("place", "culture").slice(index.rows)
+        places = later["place"].filter(later["culture"] == board.culture).to_numpy()
+        index.rows += later.height
         places = places[places < board.size]
         for place, name in zip(
             places.tolist(), board.snapshot.frame["search"][places], strict=True
@@ -49,17 +50,21 @@ def _index_of(board: Board) -> _Index:
                 index.places[key].append(place)
         return index
 
-    return _indexes.update(board.project.uid, (board.snapshot.version, board.ledger.newest), extend)
+    version = board.snapshot.version, board.ledger.made[board.culture]
+    return _indexes.update((board.project.uid, board.culture), version, extend)
 
 
 def similar_places(board: Board, place: int, count: int) -> Places:
     """The most alike first. Gold places are left out."""
     names, index = board.snapshot.frame["search"], _index_of(board).places
     name = names[place]
-    filed = {one for key in _keys(name) if key in index for one in index[key][-NEWEST_COMPARED:]}
-    others = np.array(sorted(filed), np.uint32)
-    others = others[(others < board.size) & (others != place)]
-    others = others[(board.state[others] == State.DECIDED) & ~board.is_gold[others]]
+    found: set[int] = set()
+    for key in _keys(name) & index.keys():
+        filed = np.array(index[key][:])  # a copy, since other threads add to it
+        filed = filed[filed < board.size]
+        standing = filed[(board.state[filed] == State.DECIDED) & ~board.is_gold[filed]]
+        found.update(standing[-NEWEST_COMPARED:].tolist())
+    others = np.array(sorted(found - {place}), np.uint32)
     alike = process.extract(
         name, names[others].to_list(), scorer=fuzz.token_set_ratio, limit=count,
         score_cutoff=LEAST_SIMILARITY,

@@ -7,9 +7,31 @@ released when its holder is killed.
 
 import fcntl
 import os
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
+from django.db import OperationalError
 from django.db.backends.sqlite3 import base
+
+
+def _wait_for(turn: int, seconds: float) -> None:
+    with suppress(BlockingIOError):
+        return fcntl.flock(turn, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    # flock has no timeout, so a thread waits. Its descriptor shares the lock with `turn`, and
+    # if that is closed by the time it gets the lock, closing its own passes the lock on.
+    def queue_up(shared: int) -> None:
+        try:
+            fcntl.flock(shared, fcntl.LOCK_EX)
+        finally:
+            os.close(shared)
+
+    waiter = Thread(target=queue_up, args=[os.dup(turn)], daemon=True)
+    waiter.start()
+    waiter.join(seconds)
+    if waiter.is_alive():
+        raise OperationalError("database is locked")
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -18,7 +40,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _start_transaction_under_autocommit(self) -> None:
         self._turn = os.open(Path(self.settings_dict["NAME"]).parent, os.O_RDONLY)
         try:
-            fcntl.flock(self._turn, fcntl.LOCK_EX)
+            _wait_for(self._turn, self.settings_dict["OPTIONS"]["timeout"])
             # A deferred transaction that turns to writing fails at once instead of waiting.
             self.cursor().execute("BEGIN IMMEDIATE")
         except BaseException:

@@ -134,7 +134,7 @@ export async function undo() {
   toast(last.place ? `Undid the decision on “${last.place.name}”.` : `Undid ${count(last.size, "decision")}.`);
   if (last.place) {
     if (desk.place) putBack(desk.place);
-    take(last.place, "next");
+    take({ ...last.place, why: null }, "next"); // its history has grown
   } else restart();
   tell("saved");
 }

@@ -1,5 +1,7 @@
 """Workers that are missing or vanish on another machine, and a Redis that forgets."""
 
+import fcntl
+import os
 import signal
 import sqlite3
 from contextlib import closing, contextmanager
@@ -88,9 +90,13 @@ def test_a_worker_that_freezes_is_missed_then_given_up_and_can_publish_nothing(t
     with working(server) as worker:
         wait_for(lambda: town.job(job)["state"] == "running")
         # Between two writes, or it would take SQLite's lock with it.
+        turn = os.open(server.data_dir, os.O_RDONLY)
+        fcntl.flock(turn, fcntl.LOCK_EX)
         with closing(sqlite3.connect(server.data_dir / "poiweb.sqlite3", timeout=60)) as database:
             database.execute("BEGIN IMMEDIATE")
             worker.send_signal(signal.SIGSTOP)
+            os.waitpid(worker.pid, os.WUNTRACED)
+        os.close(turn)
         try:
             wait_for(lambda: "has not answered" in town.job(job)["hindrance"])
             assert "worker stopped" in town.ended(job)["error"]

@@ -71,3 +71,10 @@ def test_a_project_with_no_places_has_an_empty_map_and_queue(project, reviewer):
 def test_a_bad_box_is_refused(project, api_of):
     for bbox in ("1,2,3", "a,b,c,d", "0,5,1,4", "nan,0,1,1"):
         assert api_of("reviewer").get(f"/api/projects/city/map/?bbox={bbox}").status_code == 400
+
+
+def test_an_undone_bulk_decision_does_not_crowd_out_similar_places(trained, reviewer, monkeypatch):
+    monkeypatch.setattr("labeling.review.similar.NEWEST_COMPARED", 1)
+    reviewer.decide(3, "accept")
+    reviewer.undo(reviewer.decide_all("accept"))
+    assert [one["place"] for one in reviewer.place(0)["why"]["similar"]] == [3]

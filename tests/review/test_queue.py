@@ -61,8 +61,9 @@ def test_a_gold_place_is_never_queued_and_shows_nothing_of_the_run(
 def test_an_audit_place_needs_an_answer_and_counts_even_when_late(trained, reviewer):
     drawn = next(place["place"] for _ in range(5) for place in reviewer.take(20) if place["audit"])
     assert "Edit it" in reviewer.decide(drawn, "reject", status=400)["detail"]
-    trained.claims.update(expires_at=timezone.now())
+    trained.claims.update(expires_at=timezone.now() - 2 * claims.HELD_FOR)
     claims.forget_old()
+    assert set(trained.claims.values_list("audit", flat=True)) == {True}
     reviewer.decide(drawn, "edit", categories=["retail"])
     assert audit_labels(trained)["place"].to_list() == [drawn]
 
@@ -88,6 +89,6 @@ def test_undoing_a_decision_keeps_its_place_from_other_reviewers(trained, review
     [taken] = numbers(reviewer.take(1, q="luna"))
     step = reviewer.decide(taken, "accept")
     claims.forget_old()
-    assert not trained.claims.exists()
+    assert claims.held(trained.pk, "", timezone.now()) == []
     reviewer.undo(step)
     assert set(numbers(admin.take(9, q="luna"))) == set(range(9)) - {taken}

@@ -1,6 +1,6 @@
 """What a file may hold. docs/formats.md lists these for users."""
 
-MAX_ROWS = 5_000_000
+MAX_ROWS = 10_000_000
 MAX_COLUMNS = 500
 MAX_ROW_SIZE = 8_000_000  # characters of a line, or bytes of a JSON object
 MAX_NESTING = 64

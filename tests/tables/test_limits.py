@@ -35,8 +35,8 @@ def test_a_file_beyond_a_limit_is_refused(tmp_path, name, content, message):
 
 
 def test_too_many_rows_are_refused(tmp_path, monkeypatch):
-    pl.select(name=pl.repeat("A", 5_000_001)).write_parquet(tmp_path / "a.parquet")
-    with pytest.raises(InputError, match="5,000,001 rows"):
+    pl.select(name=pl.repeat("A", 10_000_001)).write_parquet(tmp_path / "a.parquet")
+    with pytest.raises(InputError, match="10,000,001 rows"):
         read(tmp_path / "a.parquet")
     monkeypatch.setattr("labeling.tables.reading.MAX_ROWS", 2)
     (tmp_path / "a.csv").write_text("name\nA\nB\nC\n")

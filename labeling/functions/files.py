@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Set
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -15,15 +16,26 @@ from labeling.api import sentence
 from labeling.functions import abbreviations, definitions, editing, lookups
 from labeling.log.services import log
 from labeling.projects.models import Project, Role
+from labeling.projects.taxonomy import taxonomy_of
 from labeling.tables.reading import decode
 from modeling.errors import InputError
 
 PACKS = {"vi": lookups.DATA / "vi.json"}
 
 
+def offers(project: Project, pack: str, present: Set[str]) -> bool:
+    """Whether the project has all of the pack's categories, and lacks some of its functions."""
+    names, labels = _outline(pack)
+    return not names <= present and all(
+        len(taxonomy_of(project).candidates(c)) == 1 for c in labels
+    )
+
+
 @cache
-def names_in(pack: str) -> frozenset[str]:
-    return frozenset(function["name"] for function in read_file(PACKS[pack])["functions"])
+def _outline(pack: str) -> tuple[set[str], set[str]]:
+    functions = read_file(PACKS[pack])["functions"]
+    labels = {label for one in functions for label in one.get("labels", ())}
+    return {one["name"] for one in functions}, labels
 
 
 def read_file(path: Path, encoding: str | None = None) -> Any:

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from labeling.errors import Conflict
-from labeling.functions import abbreviations, definitions, files, lookups, services
+from labeling.functions import abbreviations, definitions, files, services
 from labeling.functions.report import by_category, by_function
 from labeling.places.counts import country_counts
 from labeling.places.snapshot import snapshot_of
@@ -55,8 +55,7 @@ def function_list(request: HttpRequest, project: Project) -> HttpResponse:
     if sort in SORTS:
         rows.sort(key=lambda row: -(row[sort] or 0))
     page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
-    has_pack = files.names_in("vi") <= {row["name"] for row in report["functions"]}
-    has_pelias = not has_pack and not lookups.frame_of(project, lookups.BRANDS).is_empty()
+    has_pelias = files.offers(project, "vi", {row["name"] for row in report["functions"]})
     context = {"report": report, "page": page, "rows": page, "sort": sort, "has_pelias": has_pelias}
     return render(request, "functions/list.html", context)
 

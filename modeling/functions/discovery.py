@@ -1,6 +1,6 @@
 """Find the next function, and the keywords and exclusions that one function lacks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
@@ -31,32 +31,38 @@ def next_keywords(evidence: Evidence, limit: int = 40) -> list[dict[str, Any]]:
     uncovered = (evidence.tally.count == 0) & evidence.index.active
     known = evidence.best_guess()
     same_use = SAME_USE if len(known.sets) else SAME_USE_UNCHECKED
-    index, likely, worth = evidence.index, _likeliest(known), {}
+    index = evidence.index
     phrases = frequent_phrases(index, uncovered, 8 * limit, same_use)
-    for phrase, places in _places_with(index, list(phrases), GLANCE):
-        _, votes, sample = likely(places)
-        if (clarity := (votes + 1) / (sample + 2)) >= MIXED:
-            worth[phrase] = phrases[phrase] * clarity**3
+    glanced = _places_with(index, phrases, GLANCE)
+    worth = {
+        phrase: phrases[phrase] * clarity**3
+        for phrase, (_, votes, sample) in zip(
+            phrases, _likely(known, glanced.values()), strict=True
+        )
+        if (clarity := (votes + 1) / (sample + 2)) >= MIXED
+    }
+    ranked, left = sorted(worth, key=lambda phrase: -worth[phrase]), uncovered.copy()
+    chosen: dict[str, Ints] = {}
+    while ranked and (wanted := limit - len(chosen)):
+        exact, ranked = _places_with(index, ranked[:wanted]), ranked[wanted:]
+        chosen |= {
+            k: places for k, places in exact.items() if _claim(left, places[uncovered[places]])
+        }
     found: list[dict[str, Any]] = []
-    ranked = sorted(worth, key=lambda phrase: -worth[phrase])
-    left = uncovered.copy()
-    while ranked and (wanted := limit - len(found)):
-        for phrase, places in _places_with(index, ranked[:wanted]):
-            new = places[uncovered[places]]
-            if _claim(left, new):
-                labels, votes, sample = likely(places)
-                examples = index.places["name"].gather(spread(new[evidence.visible(new)], 12))
-                found.append(
-                    {
-                        "keyword": phrase,
-                        "uncovered": len(new),
-                        "matches": len(places),
-                        "labels": labels,
-                        "evidence": {"places": sample, "agree": votes},
-                        "examples": list(dict.fromkeys(examples.to_list()))[:3],
-                    }
-                )
-        ranked = ranked[wanted:]
+    likely = _likely(known, chosen.values())
+    for (phrase, places), (labels, votes, sample) in zip(chosen.items(), likely, strict=True):
+        new = places[uncovered[places]]
+        examples = index.places["name"].gather(spread(new[evidence.visible(new)], 12))
+        found.append(
+            {
+                "keyword": phrase,
+                "uncovered": len(new),
+                "matches": len(places),
+                "labels": labels,
+                "evidence": {"places": sample, "agree": votes},
+                "examples": list(dict.fromkeys(examples.to_list()))[:3],
+            }
+        )
     return sorted(found, key=lambda row: -row["uncovered"])
 
 
@@ -84,15 +90,15 @@ def refinements(
             return support >= bar * (support + objections + 1)
 
         # A glance rules out only a phrase that it shows to be far from convincing.
-        glanced = _places_with(index, list(frequent_phrases(index, source, 40, SAME_USE)), GLANCE)
+        glanced = _places_with(index, frequent_phrases(index, source, 40, SAME_USE), GLANCE)
         hopeful = [
             phrase
-            for phrase, places in glanced
+            for phrase, places in glanced.items()
             if contra[places].sum() < 20 or convinces(places, CONVINCING / 2)
         ]
         ranked = [
             (phrase, places[changed[places]])
-            for phrase, places in _places_with(index, hopeful)
+            for phrase, places in _places_with(index, hopeful).items()
             if convinces(places, CONVINCING)
         ]
         ranked.sort(key=lambda candidate: -len(candidate[1]))
@@ -110,31 +116,31 @@ def refinements(
 
 
 def _places_with(
-    index: NameIndex, phrases: list[str], most: int | None = None
-) -> Iterator[tuple[str, Ints]]:
+    index: NameIndex, phrases: Collection[str], most: int | None = None
+) -> dict[str, Ints]:
     hits = index.find(phrases, "anywhere", ignore_accents=False, most=most)
     first = (np.diff(hits.place, prepend=-1) != 0) | (np.diff(hits.phrase, prepend=-1) != 0)
     hits = hits[np.flatnonzero(first & index.active[hits.place])]
     ends = np.searchsorted(hits.phrase, np.arange(1, len(phrases)))
-    return zip(phrases, np.split(hits.place, ends), strict=False)
+    return dict(zip(phrases, np.split(hits.place, ends), strict=False))
 
 
-def _likeliest(known: Labelling) -> Callable[[Ints], tuple[list[int], int, int]]:
-    """What gives some places' commonest set, how many have all of it, and how many are known."""
+def _likely(known: Labelling, groups: Collection[Ints]) -> Iterable[tuple[list[int], int, int]]:
+    """Each group's commonest set, how many of its places have all of it, and how many are known."""
     # One set can stand under several labels: as imported, as voted and as decided.
     first: dict[tuple[int, ...], int] = {}
     alike = np.array([first.setdefault(one, i) for i, one in enumerate(known.sets.stated)], np.intp)
-
-    def likely(places: Ints) -> tuple[list[int], int, int]:
-        labels = known.label[places]
-        present, counts = np.unique(alike[labels[labels != NONE]], return_counts=True)
-        if not len(present):
-            return [], 0, 0
-        best = present[counts.argmax()]
-        agreeing = known.sets.within(np.full(len(present), best), known.sets, present)
-        return list(known.sets[best]), int(counts[agreeing].sum()), int(counts.sum())
-
-    return likely
+    label = known.label[np.concatenate([np.zeros(0, np.intp), *groups])]
+    group = np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.intp))
+    pairs = group[label != NONE] << 32 | alike[label[label != NONE]]
+    pairs, counts = np.unique(pairs, return_counts=True)
+    group, label = np.divmod(pairs, 1 << 32)
+    best, commonest_last = np.full(len(groups), NONE), np.lexsort((-label, counts))
+    best[group[commonest_last]] = label[commonest_last]
+    agreeing = counts * known.sets.within(best[group], known.sets, label)
+    votes, sample = (np.bincount(group, n, len(groups)).astype(int) for n in (agreeing, counts))
+    sets = [[] if one == NONE else list(known.sets[one]) for one in best]
+    return zip(sets, votes.tolist(), sample.tolist(), strict=True)
 
 
 def _claim(left: Mask, places: Ints) -> bool:

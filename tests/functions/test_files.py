@@ -4,6 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError
 
+from labeling.functions import files
 from labeling.functions.report import functions_report, functions_text
 from labeling.functions.services import abbreviations_of, export_functions
 from labeling.projects.categories import pelias
@@ -46,6 +47,22 @@ def test_every_kind_is_listed_and_opens_in_the_editor(city, load, page_of):
     for function in city.functions.all():
         assert function.name in listed
         assert function.name in browser.get(f"/projects/city/functions/{function.pk}/").text
+
+
+def test_the_pack_is_offered_where_it_fits_until_it_is_in(city, command, page_of):
+    def offered():
+        return 'name="pack"' in page_of("admin").get("/projects/city/functions/").text
+
+    assert offered()
+    command("import_functions", "city", "--pack", "vi")
+    assert not offered()
+    assert not files.offers(create_project(slug="bare"), "vi", set())
+
+
+def test_a_long_list_of_functions_is_paged(city, load, page_of):
+    load([FUNCTIONS[0] | {"name": f"pagodas {n:03}"} for n in range(101)])
+    first, second = (page_of("admin").get(f"/projects/city/functions/?page={n}").text for n in "12")
+    assert "pagodas 100" in second and "pagodas 100" not in first and "?page=2" in first
 
 
 def test_the_pack_moves_to_another_project_with_its_abbreviations(city, command, load):

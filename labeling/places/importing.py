@@ -141,6 +141,9 @@ def _write_rows(source: Import, places: pl.DataFrame) -> None:
         source_id=pl.lit(source.pk),
         others=pl.DataFrame(others).to_struct().struct.json_encode() if others else pl.lit("{}"),
     )
+    # SQLite's driver takes several times as long to send a None or a bool as a text.
+    unused = [column.name for column in rows if column.null_count() == rows.height]
+    rows = rows.drop(*unused, *([] if rows["retired"].any() else ["retired"]), strict=False)
     for batch in rows.iter_slices(BATCH):
         with transaction.atomic():
             insert(PlaceRow, batch)

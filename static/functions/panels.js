@@ -104,7 +104,7 @@ export function showPreview(result, draft, show, label) {
   showMap(result.points, draft.area);
   const none = result.matches || draft.kind === "keyword" ? NONE[result.matches ? show : "random"] : "No place matches.";
   fill(byId("found"), result.examples.length
-    ? [el("p", { class: "help" }, "Wrong? Label the place, or exclude its name. Clicking a category beside it labels it so."),
+    ? [el("p", { class: "help" }, "Wrong? Label the place, or exclude its name."),
       el("ul", { class: "examples" }, result.examples.map((one) => example(one, draft, label)))]
     : el("div", { class: "empty" }, el("p", {}, none)));
 }

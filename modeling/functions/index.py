@@ -112,6 +112,8 @@ class NameIndex:
         frequency = self._frequency[bare]
         usable = np.flatnonzero(sizes)
         rarest = np.lexsort((frequency, np.repeat(np.arange(len(sizes)), sizes)))[begins[usable]]
+        if not frequency[rarest].any():  # as for most functions, when the names are few
+            return Hits(*np.zeros((4, 0), np.intp))
 
         # One neighbour rules out most candidates. A lone token stands in as its own neighbour.
         side = np.where(rarest + 1 < begins[usable + 1], 1, np.where(sizes[usable] > 1, -1, 0))

@@ -112,7 +112,7 @@ def _attempts(
             yield some, strip_accents(texts) if lose_accents else texts, bare, written
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=4096)
 def _rewrite(pattern: str, *, bare: bool, boundaries: bool = True) -> str:
     """The pattern with its literal text spelled as names are. Its syntax is left alone."""
     pieces = list(_PIECE.finditer(unicodedata.normalize("NFC", pattern)))

@@ -8,7 +8,7 @@ import polars as pl
 from modeling.functions.index import NameIndex
 from modeling.functions.kinds import Crowd, Function
 from modeling.functions.labels import as_lists
-from modeling.functions.matching import match, read_ahead
+from modeling.functions.matching import Matches, match, read_ahead
 from modeling.progress import Progress, silent
 
 IMPORTED = 0
@@ -33,18 +33,17 @@ def collect_votes(
 ) -> pl.DataFrame:
     """The imported categories vote once: everywhere, or where the functions over them allow."""
     imported = {v: f for v, f in functions.items() if isinstance(f, Crowd) and f.answers is None}
-    parts = [_votes(index, IMPORTED, function) for function in imported.values() or [Crowd()]]
+    parts = [_votes(IMPORTED, match(index, one)) for one in imported.values() or [Crowd()]]
     parts = [pl.concat(parts).unique("place", maintain_order=True)]
     read_ahead(index, functions.values())
     for done, (voter, function) in enumerate(functions.items()):
         progress("applying functions", done / len(functions))
-        if voter not in imported:
-            parts.append(_votes(index, voter, function))
+        if voter not in imported and len((matches := match(index, function)).place):
+            parts.append(_votes(voter, matches))
     return pl.concat(parts, rechunk=True)
 
 
-def _votes(index: NameIndex, voter: int, function: Function) -> pl.DataFrame:
-    matches = match(index, function)
+def _votes(voter: int, matches: Matches) -> pl.DataFrame:
     start, length = matches.spans(np.arange(len(matches.place)))
     columns = {
         "place": matches.place,

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from benchmarks.everything import commands, label_studio, peers, serving
 from benchmarks.everything.commands import Site
-from benchmarks.everything.inputs import World
 from benchmarks.everything.results import Results
 
-PARTS = ("build", "export", "commands", "calls", "snorkel", "linear", "transformer", "label-studio")
+OUR_PARTS = ("import", "train", "export", "commands", "calls")
+PARTS = (*OUR_PARTS, "snorkel", "linear", "transformer", "label-studio")
 
 
 def parse() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", type=int, nargs="+", default=[1000, 750_000])
-    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS)
+    parser.add_argument("--parts", nargs="*", choices=PARTS, default=PARTS, help="in order")
     parser.add_argument(
         "--scenes", nargs="*", choices=serving.SCENES, default=serving.SCENES, help="of the calls"
     )
@@ -23,10 +23,10 @@ def parse() -> argparse.Namespace:
         "--folder",
         type=Path,
         default=Path("build/bench"),
-        help="keeps the results, and each trained project for runs that leave out the build",
+        help="keeps the results and the projects, for a run that leaves out `import` or `train`",
     )
-    parser.add_argument("--seed", type=int, default=0, help="of the inputs that the build makes")
-    parser.add_argument("--epochs", type=int, help="for a quicker build")
+    parser.add_argument("--seed", type=int, default=0, help="of the inputs")
+    parser.add_argument("--train", default="", help="its options, such as --train='--epochs 1'")
     parser.add_argument("--label-studio", type=Path, help="its program, in its own environment")
     options = parser.parse_args()
     if min(options.sizes) < 1000:
@@ -43,12 +43,9 @@ def main() -> bool:
     folder.mkdir(parents=True, exist_ok=True)
     results = Results(folder)
 
-    def build(site: Site) -> None:
-        World(site.size, options.seed).write(site.inputs)
-        commands.build(site, options.epochs)
-
     parts = {
-        "build": build,
+        "import": partial(commands.import_all, seed=options.seed),
+        "train": partial(commands.train, options=options.train),
         "export": commands.export,
         "commands": commands.others,
         "calls": partial(serving.serve, scenes=options.scenes),
@@ -59,10 +56,10 @@ def main() -> bool:
     }
     for size in options.sizes:
         site = Site(folder / str(size), size, results)
-        for name in filter(options.parts.__contains__, PARTS):
+        for name in options.parts:
             with results.surviving(f"{name} at {size:,} places"):
                 parts[name](site)
-        for name in commands.left_out(site) if set(PARTS[:4]) <= set(options.parts) else ():
+        for name in commands.left_out(site) if set(OUR_PARTS) <= set(options.parts) else ():
             results.complain(f"Not timed at {size:,} places: the command {name}")
     results.page.write_text(results.markdown())
     print(results.markdown())

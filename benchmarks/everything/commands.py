@@ -9,19 +9,21 @@ from pathlib import Path
 
 from django.core.management import get_commands
 
-from benchmarks.everything.inputs import TEAM
+from benchmarks.everything.inputs import TEAM, World
 from benchmarks.everything.results import Result, Results
 from labeling.exports.tables import EXPORTS
 from tests.server import Server
 
 SLUG = "bench"
+# The projects that are kept. Whatever changes one works on a copy.
+IMPORTED, TRAINED = "imported", "trained"
 IMPORT, TRAIN = "`import_places`, CSV", "`train`"
 EXPORT, PREDICT = "`export places`, CSV", "`predict`, every place"
 
 
 @dataclass
 class Site:
-    """The folder of one size: its inputs, the trained project, and a copy of that to work on."""
+    """The folder of one size: its inputs and its projects."""
 
     folder: Path
     size: int
@@ -31,29 +33,27 @@ class Site:
     def inputs(self) -> Path:
         return self.folder / "inputs"
 
-    @property
-    def kept(self) -> Path:
-        return self.folder / "trained"
-
-    def server(self, name: str, *options: str, copy: bool = False) -> Server:
+    def server(self, name: str, copy_of: str = "") -> Server:
         shutil.rmtree(self.folder / name, ignore_errors=True)
-        if copy:
-            shutil.copytree(self.kept, self.folder / name)
+        if copy_of:
+            shutil.copytree(self.folder / copy_of, self.folder / name)
         probe = "benchmarks.everything.probe"
-        server = Server(self.folder / name, *options, DJANGO_SETTINGS_MODULE=probe)
-        if copy:
+        server = Server(self.folder / name, DJANGO_SETTINGS_MODULE=probe)
+        if copy_of:
             server.command("migrate")  # the project may have been kept by older code
         return server
 
-    def ours(self, title: str) -> float:
-        if (self.size, title) not in self.results.latest:
-            raise LookupError(f"Run the part that times {title} first.")
-        return self.results.latest[self.size, title].median
+    def compare(self, work: str, theirs: float, ours: float | str, scaled: str = "") -> None:
+        """`ours` is our time, or the title under which another part has measured it."""
+        note = ""
+        if isinstance(ours, str):
+            if not (measured := self.results.latest.get((self.size, ours))):
+                raise LookupError(f"Run the part that times {ours} first.")
+            ours, note = measured.median, measured.note
+        result = Result("peers", self.size, work, [theirs], ours=ours, scaled=scaled, note=note)
+        self.results.add(result)
 
-    def compare(self, work: str, theirs: float, ours: float, scaled: str = "") -> None:
-        self.results.add(Result("peers", self.size, work, [theirs], ours=ours, scaled=scaled))
-
-    def time(self, server: Server, title: str, *arguments: object) -> None:
+    def time(self, server: Server, title: str, *arguments: object, note: str = "") -> None:
         report = self.folder / "probe.json"
         server.environment["PROBE_REPORT"] = str(report)
         start = time.perf_counter()
@@ -63,12 +63,14 @@ class Site:
         if done.returncode:
             raise RuntimeError(f"{title} ended with {done.returncode}: {done.stderr[-2000:]}")
         queries, cpu, peak = json.loads(report.read_text())
-        self.results.add(Result("commands", self.size, title, [seconds], [cpu], [queries], peak))
+        measured = [seconds], [cpu], [queries], peak
+        self.results.add(Result("commands", self.size, title, *measured, note=note))
 
 
-def build(site: Site, epochs: int | None) -> None:
-    """From an empty folder to a trained project, which is kept."""
-    server, inputs = site.server("building"), site.inputs
+def import_all(site: Site, seed: int) -> None:
+    """Makes the inputs, and from an empty folder a project that is ready to train."""
+    World(site.size, seed).write(site.inputs)
+    server, inputs = site.server(IMPORTED), site.inputs
     site.time(server, "`migrate`, an empty folder", "migrate")
     taxonomy = ("--taxonomy", inputs / "taxonomy.csv")
     site.time(server, "`create_project`", "create_project", SLUG, *taxonomy)
@@ -77,25 +79,37 @@ def build(site: Site, epochs: int | None) -> None:
     for kind in ("reviewed", "gold", "annotations"):
         arguments = (SLUG, inputs / f"{kind}.csv", "--as", kind)
         site.time(server, f"`import_labels --as {kind}`", "import_labels", *arguments)
-    site.time(server, TRAIN, "train", SLUG, *(["--epochs", epochs] if epochs else []))
+
+
+def train(site: Site, options: str) -> None:
+    server = site.server("work", copy_of=IMPORTED)
+    site.time(server, TRAIN, "train", SLUG, *options.split(), note=options and f"with `{options}`")
     timings = json.loads(server.rows("SELECT CAST(timings AS TEXT) FROM runs_run")[0][0])
     for stage, seconds in timings.items():
         site.results.add(Result("commands", site.size, f"{TRAIN}, of which {stage}", [seconds]))
-    shutil.rmtree(site.kept, ignore_errors=True)
-    server.data_dir.rename(site.kept)
+    shutil.rmtree(site.folder / TRAINED, ignore_errors=True)
+    server.data_dir.rename(site.folder / TRAINED)
 
 
 def export(site: Site) -> None:
-    server, output = site.server("work", copy=True), ("--output", site.folder / "out.csv")
+    server, output = site.server("work", copy_of=TRAINED), ("--output", site.folder / "out.csv")
     site.time(server, EXPORT, "export", SLUG, "places", *output)
     site.time(server, "`export predictions`, CSV", "export", SLUG, "predictions", *output)
 
 
 def others(site: Site) -> None:
-    server, out = site.server("work", copy=True), site.folder / "out"
+    server, out = site.server("work", copy_of=TRAINED), site.folder / "out"
     csv, places = ("--output", out.with_suffix(".csv")), site.inputs / "places.csv"
-    site.time(server, "`add_member`", "add_member", SLUG, TEAM[0], "--role", "annotator")
-    site.time(server, "`sign_in_link`: a command's start-up", "sign_in_link", TEAM[0])
+    site.time(
+        server,
+        "`add_member`: little but a command's start-up",
+        "add_member",
+        SLUG,
+        TEAM[0],
+        "--role",
+        "annotator",
+    )
+    site.time(server, "`sign_in_link`", "sign_in_link", TEAM[0])
     for what in EXPORTS:
         if what not in ("places", "predictions"):
             site.time(server, f"`export {what}`, CSV", "export", SLUG, what, *csv)

@@ -82,7 +82,7 @@ def compare(site: Site, program: Path) -> None:
         id = ask("POST", "projects", json={"title": "Bench", "label_config": VIEW})[1].json()["id"]
         seconds, imported = ask("POST", f"projects/{id}/import", json=places.to_dicts())
         assert imported.json()["task_count"] == places.height
-        site.compare("Label Studio: import", seconds * scale, site.ours(IMPORT), scaled)
+        site.compare("Label Studio: import", seconds * scale, IMPORT, scaled)
 
         def search(text: str) -> float:
             wanted = {"filter": "filter:tasks:data.name", "operator": "contains", "type": "String"}
@@ -105,7 +105,7 @@ def compare(site: Site, program: Path) -> None:
             ("keyword filter", searches, f"`GET /api/…/places/`, {SEARCH}"),
             ("next task", tasks, "`POST /api/…/queue/`"),
         ):
-            site.compare(f"Label Studio: {work}{held}", np.median(times[1:]), site.ours(ours))
+            site.compare(f"Label Studio: {work}{held}", np.median(times[1:]), ours)
         everything = {"exportType": "CSV", "download_all_tasks": "true"}
         seconds, _ = ask("GET", f"projects/{id}/export", params=everything)
-        site.compare("Label Studio: export, CSV", seconds * scale, site.ours(EXPORT), scaled)
+        site.compare("Label Studio: export, CSV", seconds * scale, EXPORT, scaled)

@@ -61,15 +61,18 @@ def snorkel(site: Site) -> None:
         else LabelingFunction(one["name"], pattern, {"regex": re.compile(one["pattern"])})
         for one in objects
     ]
+    unlabelled = places.with_columns(categories=pl.lit([], pl.List(pl.Int32)))
+    ids = {one["labels"][0]: id for id, one in enumerate(objects)}
+    voting = _timed(lambda: votes_from_objects(objects, unlabelled, ids))
     for work, applied, size, ours in (
         ("one function, against a preview", functions[:1], 10_000, PREVIEW),
-        ("every function", functions, 100, f"{TRAIN}, of which applying functions"),
+        (f"{len(functions)} functions, our index included", functions, 100, voting),
     ):
         sample, scale, scaled = _sample(places, size)
         texts, applier = pd.DataFrame({"text": sample["name"].to_list()}), PandasLFApplier(applied)
         seconds = _timed(lambda a=applier, t=texts: a.apply(t, progress_bar=False))
-        site.compare(f"Snorkel's applier: {work}", seconds * scale, site.ours(ours), scaled)
-    _label_models(site, places, objects[:PAPER_FUNCTIONS])
+        site.compare(f"Snorkel's applier: {work}", seconds * scale, ours, scaled)
+    _label_models(site, unlabelled, objects[:PAPER_FUNCTIONS])
 
 
 def _label_models(site: Site, places: pl.DataFrame, objects: list[dict[str, Any]]) -> None:
@@ -78,8 +81,7 @@ def _label_models(site: Site, places: pl.DataFrame, objects: list[dict[str, Any]
 
     objects = [one | {"labels": [one["labels"][0].split(" > ")[0]]} for one in objects]
     ids = {name: id for id, name in enumerate(sorted({one["labels"][0] for one in objects}))}
-    unlabelled = places.with_columns(categories=pl.lit([], pl.List(pl.Int32)))
-    votes = votes_from_objects(objects, unlabelled, ids)
+    votes = votes_from_objects(objects, places, ids)
     ours = _timed(lambda: weak_labels(votes, Tree(dict.fromkeys(ids.values()))))
     matrix = np.full((places.height, len(objects)), -1, np.int8)
     matrix[votes["place"], votes["voter"] - 1] = votes["categories"].list.first()
@@ -125,9 +127,9 @@ def linear(site: Site) -> None:
     )
     work = "TF-IDF and a linear SVM"
     training = (reading + fitting) * scale
-    site.compare(f"{work}: training, against a whole run", training, site.ours(TRAIN), scaled)
+    site.compare(f"{work}: training, against a whole run", training, TRAIN, scaled)
     predicting = (reading_again + scoring) * site.size / sample.height
-    site.compare(f"{work}: predicting every place", predicting, site.ours(PREDICT), scaled)
+    site.compare(f"{work}: predicting every place", predicting, PREDICT, scaled)
 
 
 def transformer(site: Site) -> None:
@@ -141,4 +143,4 @@ def transformer(site: Site) -> None:
     sample, scale, scaled = _sample(labelled, 320)
     seconds = plain(sample.with_columns(label=sets.number(sample["categories"])), sets, TRANSFORMER)
     work = "Fine-tuning MiniLM: one epoch, against a whole run"
-    site.compare(work, seconds * scale, site.ours(TRAIN), scaled)
+    site.compare(work, seconds * scale, TRAIN, scaled)

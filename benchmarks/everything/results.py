@@ -35,6 +35,11 @@ class Result:
     """For a peer: poiweb's seconds for the same work."""
     scaled: str = ""
     """The sample, if `seconds` are scaled up from one."""
+    note: str = ""
+
+    @property
+    def shown(self) -> str:
+        return f"{self.title} {self.note}".strip()
 
     @property
     def median(self) -> float:
@@ -108,7 +113,7 @@ def _table(header: str, rows: Iterable[Sequence[object]]) -> str:
 def _commands(results: list[Result]) -> str:
     def row(r: Result) -> list[object]:
         probed = [duration(r.cpu[0]), _gigabytes(r.peak), r.queries[0]] if r.cpu else [""] * 3
-        return [r.title, duration(r.median), *probed]
+        return [r.shown, duration(r.median), *probed]
 
     return _table("command, time, CPU, peak memory, queries", map(row, results))
 
@@ -127,7 +132,7 @@ def _calls(results: list[Result]) -> str:
 
 def _peers(results: list[Result]) -> str:
     rows = (
-        (r.title, duration(r.median), duration(r.ours), f"{r.median / r.ours:,.1f}×", r.scaled)
+        (r.shown, duration(r.median), duration(r.ours), f"{r.median / r.ours:,.1f}×", r.scaled)
         for r in results
         if r.ours
     )

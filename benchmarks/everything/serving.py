@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from benchmarks.everything.client import Client, Tour
-from benchmarks.everything.commands import Site
+from benchmarks.everything.commands import TRAINED, Site
 from benchmarks.everything.inputs import FUNCTIONS
 from benchmarks.everything.results import Result
 from benchmarks.everything.scenes import accounts, functions, gold, places, review, runs
@@ -25,7 +25,7 @@ SCENES: dict[str, Scene] = {
 
 
 def serve(site: Site, scenes: Sequence[str]) -> None:
-    server = site.server("work", copy=True)
+    server = site.server("work", copy_of=TRAINED)
     server.environment["HF_HUB_OFFLINE"] = "1"
     start = time.perf_counter()
 

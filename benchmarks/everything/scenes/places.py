@@ -17,13 +17,14 @@ def category_pages(admin: Client) -> None:
 
 
 def reshaping(admin: Client) -> None:
+    sources = admin.get("api/categories/mapping/", None)
     for n in turns():
         one, other = (admin.post("api/categories/", path=f"food > {n}{x}")["id"] for x in "ab")
         admin.send("PATCH", f"api/categories/{one}/", json={"name": f"renamed {n}"})
         admin.post(f"api/categories/{one}/merge/", into=other)
         admin.send("DELETE", f"api/categories/{other}/")
         admin.post(f"api/categories/{other}/restore/")
-        admin.post("api/categories/mapping/", text=f"shop {n}", categories=["retail"])
+        admin.post("api/categories/mapping/", text=sources[n]["text"], categories=["retail"])
     admin.upload("api/categories/tree/", (admin.tour.site.inputs / "taxonomy.csv").read_text())
     _go_on(admin, "after the categories change")
 

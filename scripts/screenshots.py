@@ -33,10 +33,11 @@ def follow_tutorial(page: Page) -> None:
     save(page, "overview")
 
     go_to(page, "Review")
+    expect(page.locator("#place h2")).to_be_visible()
     page.get_by_label("Country", exact=True).select_option(label="Uruguay")
     page.get_by_label("Kind of change").select_option(label="Replaces a category")
     page.get_by_role("button", name="Fit").click()
-    expect(page.locator("#place")).to_contain_text("Uruguay")
+    expect(page.locator("#map .dot").nth(20)).to_be_visible()
     save(page, "review")
 
     go_to(page, "Functions")

@@ -7,6 +7,7 @@ or `follow`, which is how everything follows a move, a merge or a retirement at 
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property, lru_cache
 from typing import TypedDict
 
 import polars as pl
@@ -41,7 +42,12 @@ def split_path(text: str) -> list[str]:
 
 def path_key(names: Iterable[str]) -> Key:
     """Paths that differ only in letter case or Unicode form are one category."""
-    return tuple(unicodedata.normalize("NFKC", name).casefold() for name in names)
+    return tuple(map(_folded, names))
+
+
+@lru_cache(maxsize=2**16)
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold()
 
 
 def path_problem(text: str) -> str | None:
@@ -69,9 +75,15 @@ class Taxonomy:
         self.by_key = {path_key(names): id for id, names in lineage.items()}
         # In the order of the tree, read from the top.
         self.paths = {id: " > ".join(lineage[id]) for _, id in sorted(self.by_key.items())}
-        self._by_ending = _by_ending(self.by_key)
         self.former = {path_key(split_path(p)): c.id for c in categories for p in c.former_paths}
-        self._by_former_ending = _by_ending(self.former)
+
+    @cached_property
+    def _by_ending(self) -> dict[Key, list[int]]:
+        return _by_ending(self.by_key)
+
+    @cached_property
+    def _by_former_ending(self) -> dict[Key, list[int]]:
+        return _by_ending(self.former)
 
     def successor(self, id: int | None) -> int | None:
         """The category that stands for this one today: itself, unless it was merged or retired."""

@@ -58,11 +58,14 @@ function announce(changed) {
   fill(document.getElementById("narrowed"),
     Object.keys(CHIPS).filter(get).map((name) => el("span", { class: "chip open" }, CHIPS[name],
       el("button", { type: "button", "aria-label": `Remove: ${CHIPS[name]}`, onclick: () => set({ [name]: "" }) }, "×"))),
-    isNarrowed() && el("button", { type: "button", class: "quiet small", onclick: clear }, "Clear"));
+    isNarrowed() && el("button", { type: "button", class: "quiet small", onclick: clear }, "Clear filters"));
   for (const listener of listeners) listener(changed, changed.some((name) => FILTERS.includes(name)));
 }
 
-export const start = () => announce([...FILTERS, "at"]);
+export function start() {
+  announce([...FILTERS, "at"]);
+  form.inert = false; // until now, a choice would have been overwritten by the URL's
+}
 addEventListener("popstate", start);
 
 for (const select of [...form.elements].filter((control) => control.matches("select"))) {

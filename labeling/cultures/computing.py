@@ -9,7 +9,7 @@ from labeling.review.ledger import held_out_places
 from labeling.runs.models import Run
 from labeling.runs.results import table_of
 from labeling.storage import written
-from modeling.culture.build import STAGE, Study
+from modeling.culture.build import STAGE, Study, with_votes
 from modeling.culture.evidence import differences_path
 from modeling.culture.swap import predict_for
 from modeling.network.model import EncodedNames, Model
@@ -33,6 +33,7 @@ def ensure_view(run: Run, text: str, progress: Progress = silent) -> str:
         .then(pl.col("categories").list.head(0))
         .otherwise("categories"),
     )
+    places = with_votes(places, table_of(run, "weak-labels"))
     model = Model.load(run.folder / "model")
     guesses = table_of(run, "predictions")
     study = Study(

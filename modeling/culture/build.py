@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from modeling.culture.chains import chains
 from modeling.culture.cues import sample_names, tally, with_cues
 from modeling.culture.discovery import discover
 from modeling.culture.equivalence import Equivalence, Kind
@@ -15,6 +16,7 @@ from modeling.culture.origins import find_origins
 from modeling.culture.settings import MIN_LABELLED, MIN_ON_REQUEST, CultureSettings, Ruling
 from modeling.culture.swap import accepted, swap
 from modeling.culture.usage import Usage, count_usage
+from modeling.label_sets import SET_TYPE
 from modeling.network.model import EncodedNames, Model
 from modeling.progress import Progress, silent
 from modeling.tree import Tree
@@ -52,9 +54,12 @@ def build(
     names: EncodedNames | None = None,
     rulings: Sequence[Ruling] = (),
     share: Share | None = None,
+    weak_labels: pl.DataFrame | None = None,
 ) -> None:
     """`places` have their known categories, and `guesses` are the model's local predictions."""
     progress(STAGE, 0)
+    if weak_labels is not None:
+        places = with_votes(places, weak_labels)
     study = Study(places, guesses, tree, model, seed, names)
     evidence = study.learn(settings)
     evidence.save(folder)
@@ -64,6 +69,15 @@ def build(
     for done, (culture, differences) in enumerate(views, 1):
         progress(STAGE, done / len(ready))
         differences.write_parquet(differences_path(folder, culture))
+
+
+def with_votes(places: pl.DataFrame, weak_labels: pl.DataFrame) -> pl.DataFrame:
+    """Add `voted`: each place's weak label, or null."""
+    voted = weak_labels.filter("kept").select("place", voted="categories")
+    numbers = pl.int_range(places.height, dtype=pl.UInt32, eager=True).to_frame("place")
+    return places.with_columns(
+        numbers.join(voted, on="place", how="left", maintain_order="left")["voted"]
+    )
 
 
 class Study:
@@ -78,24 +92,21 @@ class Study:
         seed: int,
         names: EncodedNames | None = None,
     ) -> None:
-        """Nothing is learned from the places that a column `held_out` marks."""
+        """Nothing is learned from the places that a column `held_out` marks.
+
+        A column `voted` has weak labels, for the countries with few labels from people.
+        """
         held_out = places.get_column("held_out", default=False)
+        voted = places.get_column("voted", default=pl.lit(None, SET_TYPE))
         self.places = places.select(
-            "name", "country", "categories", held_out=held_out
+            "name", "country", "categories", held_out=held_out, voted=voted
         ).with_row_index("place")
-        self.teachers = self.places.filter(~pl.col("held_out"))
         self.guesses, self.tree, self.model = guesses["categories"], tree, model
         self.seed, self.names = seed, names
 
     def learn(self, settings: CultureSettings) -> Evidence:
         """For every country, asked for or not: its places are foreign to all the others."""
-        labelled = dict(
-            self.teachers.filter(LABELLED)
-            .drop_nulls("country")
-            .group_by("country")
-            .len()
-            .iter_rows()
-        )
+        labelled = dict(self._teachers.group_by("country").len().iter_rows())
         usual = sorted(country for country, size in labelled.items() if size >= MIN_LABELLED)
         equivalences: list[Equivalence] = []
         if settings.method == "equivalences" and len(labelled) > 1:
@@ -128,7 +139,7 @@ class Study:
             asked=usual if settings.cultures is None else list(settings.cultures),
             labelled=labelled,
             equivalences=equivalences,
-            usage=count_usage(self.teachers),
+            usage=count_usage(self._teachers),
             groups=groups,
             group=group.to_numpy(),
         )
@@ -189,8 +200,20 @@ class Study:
         )
 
     @cached_property
+    def _teachers(self) -> pl.DataFrame:
+        # Functions say the same of a name everywhere, so their votes would drown what locals say.
+        by_people = LABELLED | (LABELLED.sum().over("country") >= MIN_LABELLED)
+        teachers = (
+            self.places.filter(~pl.col("held_out"))
+            .drop_nulls("country")
+            .select("name", "country", pl.when(by_people).then("categories").otherwise("voted"))
+            .filter(LABELLED)
+        )
+        return teachers.with_columns(chains(teachers))
+
+    @cached_property
     def _sample(self) -> pl.DataFrame:
-        return sample_names(self.teachers, self.seed)
+        return sample_names(self._teachers, self.seed)
 
     @cached_property
     def _named(self) -> pl.DataFrame:

@@ -7,7 +7,8 @@ the model that has seen every culture but one is a subtraction rather than anoth
 import polars as pl
 from anyascii import anyascii
 
-from modeling.text import UNSPACED, normalize, strip_accents
+from modeling.culture.chains import fold
+from modeling.text import UNSPACED
 
 WORD = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]{{2,}}"
 # Written in Latin letters too, these words mean something abroad: ラーメン is ramen, банк is bank.
@@ -24,23 +25,13 @@ PIECE = 0.7
 """The trust in a piece of a word: hosp… is a hospital in London, and a guest house in Porto."""
 
 
-def fold(names: pl.Series) -> pl.Series:
-    return strip_accents(normalize(names))
-
-
-def sample_names(places: pl.DataFrame, seed: int) -> pl.DataFrame:
-    """Labelled places as (row, name, country, categories). A chain counts once in a country."""
-    labelled = (
-        places.select("name", "country", "categories")
-        .filter(pl.col("country").is_not_null(), pl.col("categories").list.len() > 0)
-        .sample(fraction=1, shuffle=True, seed=seed)
-        .unique(["country", "name"], keep="first", maintain_order=True)
-        .filter(pl.int_range(pl.len()).over("country") < MAX_NAMES)
-    )
+def sample_names(chained: pl.DataFrame, seed: int) -> pl.DataFrame:
+    """One place of each `chain`, as (row, name, country, categories)."""
     return (
-        labelled.with_columns(folded=fold(labelled["name"]))
-        .unique(["country", "folded"], keep="first", maintain_order=True)
-        .drop("folded")
+        chained.sample(fraction=1, shuffle=True, seed=seed)
+        .unique("chain", keep="first", maintain_order=True)
+        .filter(pl.int_range(pl.len()).over("country") < MAX_NAMES)
+        .select("name", "country", "categories")
         .with_row_index("row")
     )
 

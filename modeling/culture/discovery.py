@@ -6,12 +6,13 @@ import polars as pl
 
 from modeling.culture.cues import read_as_outsiders, share_abroad
 from modeling.culture.equivalence import Equivalence, Kind
+from modeling.culture.resemblance import PAIR, resemblances
 from modeling.culture.settings import MIN_ON_REQUEST
-from modeling.culture.significance import significant
+from modeling.culture.significance import SWOLLEN, significant
 from modeling.tree import Tree
 
-PAIR = ["country", "source", "target"]
 EXAMPLES = 5
+MIN_LEANING = 5
 
 col = pl.col
 
@@ -22,15 +23,21 @@ def discover(
     """`named` is `sample` with a row for each cue of each name."""
     readings = read_as_outsiders(named, tallies)
     pairs = _with_kinship(_disagreements(readings, tallies, sample), sample, tree)
+    pairs = pairs.join(resemblances(pairs.filter(SWOLLEN), sample), on=PAIR, how="left")
+    return _judge(pairs, readings, sample)
+
+
+def _judge(pairs: pl.DataFrame, readings: pl.DataFrame, sample: pl.DataFrame) -> list[Equivalence]:
     leaning = defaultdict(list)
-    for country, source, target in pairs.filter(col("agreeing") > col("kept"))[PAIR].iter_rows():
+    leans = (col("agreeing") >= MIN_LEANING) & (col("weight") > col("kept_weight"))
+    for country, source, target in pairs.filter(leans)[PAIR].iter_rows():
         leaning[source, target].append(country)
 
     found = _without_mirrors(significant(pairs)).sort("agreeing", *PAIR, descending=True)
     whole = [
         row["whole"]
         and not row["narrower"]
-        and not _depends_on_name(readings, row["country"], row["source"], row["target"])
+        and not _depends_on_name(readings, found, row["country"], row["source"], row["target"])
         for row in found.iter_rows(named=True)
     ]
     found = (
@@ -87,14 +94,18 @@ def _disagreements(
     kept = col("categories").list.contains(col("source"))
     # A doubtful reading counts for little, and for less still beside a better one of the same name.
     weight = col("expected") ** 3 / col("expected").max().over("row")
+    others = col("weight").filter(~kept)
     totals = {
         "places": pl.len(),
         "kept": kept.sum(),
         "all_weight": col("weight").sum(),
         "kept_weight": (col("weight") * kept).sum(),
-        "effective_places": col("weight").sum() ** 2 / (col("weight") ** 2).sum(),
+        "effective_others": others.sum() ** 2 / (others**2).sum(),
     }
-    readings = readings.with_columns(weight=weight)
+    by_cue = ["country", "source", "cue"]
+    readings = readings.with_columns(
+        weight=weight, with_cue=pl.len().over(by_cue), kept_with_cue=kept.sum().over(by_cue)
+    )
     rivals = readings.select("row", target="source", rival="expected")
     instead = (
         readings.filter(~kept)
@@ -107,6 +118,7 @@ def _disagreements(
     rates = _rates(sample)
     return (
         share_abroad(instead, tallies, "target")
+        .with_columns(moved=pl.len().over(*by_cue, "target"))
         .sort("expected", "row", descending=True)
         .group_by(PAIR)
         .agg(
@@ -116,6 +128,10 @@ def _disagreements(
             agreeing=pl.len(),
             words=pl.col("cue").str.strip_chars("…").str.head(4).n_unique(),
             by_whole_words=(~col("cue").str.contains("…")).sum(),
+            expected=pl.mean("expected"),
+            misled=(
+                (col("moved") > col("kept_with_cue")) & (col("moved") >= 0.4 * col("with_cue"))
+            ).sum(),
             rows="row",
             cues="cue",
         )
@@ -171,19 +187,22 @@ def _prefixed(rates: pl.DataFrame, role: str) -> pl.DataFrame:
     return rates.select("country", col("category").alias(role), figures)
 
 
-def _depends_on_name(readings: pl.DataFrame, country: str, source: int, target: int) -> bool:
+def _depends_on_name(
+    readings: pl.DataFrame, found: pl.DataFrame, country: str, source: int, target: int
+) -> bool:
     """Whether the cue tells which of these places get the target, as with ramen and sushi."""
-    names = readings.filter(country=country, source=source).select(
-        "cue",
-        gets=col("categories").list.contains(target),
-        other=col("categories").list.first(),
+    names = readings.filter(country=country, source=source).with_columns(
+        with_cue=pl.len().over("cue")
     )
-    left_out = names.filter(~col("gets"))
-    # A pocket is a cue whose places nearly all share one other label.
+    left_out = names.filter(~col("categories").list.contains(target))
+    # A pocket is a cue whose places nearly all keep the source, or take another of its targets.
+    # With any other label, outsiders have only misread the cue.
+    rivals = [source, *found.filter(country=country, source=source)["target"]]
     pockets = (
-        left_out.group_by("cue", "other")
+        left_out.explode("categories")
+        .filter(col("categories").is_in(rivals))
+        .group_by("cue", "with_cue", "categories")
         .len()
-        .join(names.group_by("cue").len("all"), on="cue")
-        .filter(col("len") >= 4, col("len") >= 0.8 * col("all"))
+        .filter(col("len") >= 4, col("len") >= 0.8 * col("with_cue"))
     )
     return 2 * int(pockets["len"].sum()) > len(left_out)

@@ -5,22 +5,25 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
-from anyascii import anyascii
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import FeatureUnion
 from threadpoolctl import threadpool_limits
 
-from modeling.culture.cues import fold
+from modeling.culture.chains import fold
 from modeling.culture.equivalence import Equivalence, Kind
+from modeling.culture.resemblance import grams
 
 NAMES_PER_CLASS = 600
 MOST_TARGETS = 6
 """For each country, those with the most evidence. Each costs a classifier."""
+BACKGROUND = 2_000
 MIN_NAMES = 3
-MIN_LIFT = 1.2
+MIN_TARGET_NAMES = 20
+MIN_LIFT = 1.3
 """How much likelier the name must make a category. Otherwise it is only the commonest one."""
-MIN_PERCENT = 40
+MIN_PERCENT = 30
+AT_ONCE = 20_000
 SOMETHING_ELSE = -1
 ORIGINS = pl.Schema(
     {"place": pl.UInt32, "target": pl.Int32, "source": pl.Int32, "percent": pl.Int32}
@@ -47,48 +50,65 @@ def find_origins(
             (pl.col("country") != country)
             | (pl.col("categories").list.set_intersection(candidates).list.len() > 0)
         ).sort(pl.col("country") != country, maintain_order=True)
-        source, confidence = _choose(local["name"], _examples(teachers, candidates, target))
+        examples = _examples(teachers, candidates, target)
+        background = sample.filter(country=country)["name"].head(BACKGROUND)
+        source, confidence = _choose(local["name"], candidates, examples, background)
         # In steps of five, so that many places stay one case.
         percent = pl.Series(np.floor(20 * confidence) * 5)
         chosen = local.select("place", target=target, source=pl.Series(source), percent=percent)
-        found.append(
-            chosen.cast(ORIGINS).filter(pl.col("source").is_in(candidates), percent >= MIN_PERCENT)
-        )
+        found.append(chosen.cast(ORIGINS).filter(percent >= MIN_PERCENT))
     return pl.concat(found)
 
 
 def _examples(teachers: pl.DataFrame, sources: list[int], target: int) -> pl.DataFrame:
-    """Names of each source, and names that should stay as they are: the target's, and others."""
+    """Names of each source, and names that should stay as they are.
+
+    Those are the target's own where it has any abroad. Unrelated names would only draw off the
+    places whose names are vague.
+    """
     labels = pl.col("categories").list.set_intersection([*sources, target])
-    return (
+    examples = (
         teachers.select("name", label=labels)
         .explode("label", empty_as_null=True)
         .fill_null(SOMETHING_ELSE)
         .filter(pl.len().over("label") >= MIN_NAMES)
         .filter(pl.int_range(pl.len()).over("label") < NAMES_PER_CLASS)
     )
+    if (examples["label"] == target).sum() < MIN_TARGET_NAMES:
+        return examples
+    return examples.filter(pl.col("label") != SOMETHING_ELSE)
 
 
 def _choose(
-    names: pl.Series, examples: pl.DataFrame
+    names: pl.Series, sources: list[int], examples: pl.DataFrame, background: pl.Series
 ) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+    """`background` has names of the same country. What is common in them counts for less."""
     if examples["label"].n_unique() < 2:
         return np.full(len(names), SOMETHING_ELSE), np.zeros(len(names))
-    vectorizer = TfidfVectorizer(
-        analyzer="char_wb", ngram_range=(1, 5), sublinear_tf=True, preprocessor=_both_scripts
+    vectorizer = FeatureUnion(
+        [("letters", grams("char_wb", 1, 5)), ("words", grams("word", 1, 2))],
+        transformer_weights={"words": 0.5},
     )
-    classifier = LogisticRegression(C=20, class_weight="balanced", max_iter=300, tol=1e-3)
-    features = vectorizer.fit_transform(fold(examples["name"]))
+    taught = vectorizer.fit_transform(fold(pl.concat([examples["name"], background])))
+    # With no intercept, a name that is like none of the examples favours no class.
+    classifier = LogisticRegression(
+        C=20, class_weight="balanced", fit_intercept=False, max_iter=300, tol=1e-3
+    )
     # The solver's products are too small to share, and BLAS threads spin while they wait.
     with threadpool_limits(1, "blas"):
-        classifier.fit(features, examples["label"].to_numpy())
+        classifier.fit(taught[: examples.height], examples["label"].to_numpy())
+    parts = (fold(names.slice(start, AT_ONCE)) for start in range(0, len(names), AT_ONCE))
     # Classes were weighed alike, so these are likelihoods.
-    likelihood = classifier.predict_proba(vectorizer.transform(fold(names)))
+    likelihood = np.concatenate(
+        [classifier.predict_proba(vectorizer.transform(part)) for part in parts]
+    )
     prior = _local_prior(likelihood)
     posterior = _normalized(likelihood * prior)
-    best = posterior.argmax(axis=1)
+    # Several sources share the odds against staying, so each need not beat it alone.
+    is_source = np.isin(classifier.classes_, sources)
+    best = (posterior * is_source).argmax(axis=1)
     rows = np.arange(len(names))
-    told = likelihood[rows, best] * len(prior) >= MIN_LIFT
+    told = (likelihood[rows, best] * len(prior) >= MIN_LIFT) & (posterior @ is_source > 0.5)
     return classifier.classes_[best], posterior[rows, best] * told
 
 
@@ -102,7 +122,3 @@ def _local_prior(likelihood: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _normalized(weights: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
-
-
-def _both_scripts(name: str) -> str:
-    return name if name.isascii() else f"{name} {anyascii(name).lower()}"

@@ -26,23 +26,35 @@ TARGET_RATIO = col("target_rate") / col("target_rate_abroad")
 DEPLETED = SOURCE_RATIO <= 0.5
 MISSED = DEPLETED & (col("source_users") >= 3)
 ONLY_HERE = (TARGET_RATIO >= 50) & (col("target_names") >= 6)
-RELATED = (col("abroad") >= 0.04) | (col("together") >= 2) | col("wider") | col("narrower")
+SWOLLEN = (TARGET_RATIO >= 3) & (col("target_names") >= 5)
+KIN = (col("together") >= 2) | col("wider") | col("narrower")
+RELATED = KIN | (col("abroad") >= 0.04)
 OVERWHELMING = (WEIGHT >= 5) & (EVIDENCE >= CLEAR)
+WIDELY_READ = (col("readers") >= 2) | (col("source_users") <= 1)
+"""One other country's habit is not yet what everyone says."""
+RESEMBLANCE = col("resemblance").fill_null(0)
+"""In standard errors, for swollen targets. Names are not independent, so chance often gives 2."""
+PROOF = EVIDENCE + (RESEMBLANCE - 2).clip(0, 6) / 2
+SECONDED = (RESEMBLANCE >= 1) | (AGREEING >= 10)
+"""A few misread names are not enough while all the others look like something else."""
 OF_TARGET = ["country", "target"]
 
 
 def significant(pairs: pl.DataFrame) -> pl.DataFrame:
     """The pairs that stand, with `whole` where they hold for every place, whatever its name."""
-    pairs = pairs.with_columns(evidence=_evidence(pairs)).filter(
-        FOLLOWING.ge(1.5 * col("abroad")), 3 * col("by_whole_words") >= AGREEING
-    )
-    own_word = ONLY_HERE & EVIDENCE.eq(EVIDENCE.max().over(OF_TARGET)) & (EXPLAINED >= 0.05)
-    # A country's overall use of the two categories counts like two clear names.
+    legible = (3 * col("by_whole_words") >= AGREEING) | (KIN & MISSED)
     usage = col("target_names") / (col("target_names") + col("source_names"))
+    pairs = pairs.with_columns(evidence=_evidence(pairs), usage=usage).filter(
+        FOLLOWING.ge(1.5 * col("abroad")), legible
+    )
+    # A word is likelier to stand for a category that it has largely replaced.
+    claim = PROOF * pl.when(usage > 0.6).then(3).otherwise(1)
+    own_word = ONLY_HERE & claim.eq(claim.max().over(OF_TARGET)) & (EXPLAINED >= 0.05)
+    # A country's overall use of the two categories counts like two clear names.
     prior = pl.when(own_word).then(usage).when(DEPLETED).then(0.7).otherwise(0.5)
     share = (WEIGHT + prior) / (WEIGHT + col("kept_weight") + 1)
     return (
-        pairs.with_columns(exclusive=own_word, share=share, usage=usage)
+        pairs.with_columns(exclusive=own_word, share=share)
         .with_columns(whole=_renamed() | _preferred() | _lumped())
         .filter(col("whole") | _split())
     )
@@ -50,9 +62,11 @@ def significant(pairs: pl.DataFrame) -> pl.DataFrame:
 
 def _renamed() -> pl.Expr:
     """A word that only one country uses must stand for something, so its best guess needs less."""
-    shown = ((EVIDENCE >= 2) & (AGREEING >= 2)) | ((EVIDENCE >= SOME) & MISSED & (col("kept") == 0))
-    mostly = (col("usage") > 0.5) & (col("share") > 0.45) & (LEAD >= 0.2)
-    return col("exclusive") & shown & mostly & (WEIGHT >= 0.35)
+    read = ((PROOF >= 2) & (AGREEING >= 2)) | ((EVIDENCE >= SOME) & MISSED & (col("kept") == 0))
+    mostly = (col("share") > 0.4) & (LEAD >= 0.2)
+    resembled = MISSED & (RESEMBLANCE >= 5) & (col("kept") <= 2 * AGREEING) & (WEIGHT >= 0.2)
+    stands_for = (read & mostly & SECONDED & (WEIGHT >= 0.35)) | resembled
+    return col("exclusive") & (col("usage") > 0.5) & stands_for
 
 
 def _preferred() -> pl.Expr:
@@ -63,8 +77,8 @@ def _preferred() -> pl.Expr:
         & (AGREEING >= 5)
         & (SOURCE_RATIO <= 1.2)
         & (RELATED | (OVERWHELMING & (EXPLAINED >= 0.1)))
-        # One other country's habit is not yet what everyone says, and one word is not a category.
-        & ((col("readers") >= 2) | (col("source_users") <= 1))
+        & WIDELY_READ
+        # One word is not a category.
         & ((col("words") >= 2) | (WEIGHT >= 8))
     )
 
@@ -72,33 +86,60 @@ def _preferred() -> pl.Expr:
 def _lumped() -> pl.Expr:
     """A category that has swollen at the cost of several others. Their weak proofs add up."""
     drained = (
-        (TARGET_RATIO >= 3)
-        & (col("share") >= 0.5)
+        SWOLLEN
+        & (col("share") >= pl.when(ONLY_HERE & ~DEPLETED).then(0.75).otherwise(0.5))
         & AGREEING.ge(col("kept"))
         & (LEAD >= 0.2)
-        & EVIDENCE.ge(pl.when(MISSED | (WEIGHT >= 1.5)).then(SLIGHT).otherwise(SOME))
+        & ((WEIGHT >= 1.5) | MISSED | ((WEIGHT >= 0.8) & (PROOF >= 2)))
+        & (PROOF >= SLIGHT)
+        & (EVIDENCE >= 0.5)
+        & SECONDED
         & (RELATED | OVERWHELMING | (ONLY_HERE & (WEIGHT >= 0.8) & (FOLLOWING >= 0.5)))
     )
-    proof = pl.when(drained).then(EVIDENCE - SLIGHT).otherwise(0)
-    pooled, largest = proof.sum().over(OF_TARGET), proof.max().over(OF_TARGET)
+
+    def pooled(digits: pl.Expr) -> pl.Expr:
+        each = pl.when(drained).then(digits - SLIGHT).otherwise(0).clip(0)
+        total = each.sum().over(OF_TARGET)
+        return (total >= CLEAR) & (total - each.max().over(OF_TARGET) >= 1)
+
+    # Any two neighbouring categories resemble a third, so that counts only among several.
+    several = drained.sum().over(OF_TARGET) >= 3
     explained = EXPLAINED.filter(drained).sum().over(OF_TARGET)
-    return drained & (pooled >= CLEAR) & (pooled - largest >= 1) & (explained >= 0.1)
+    stands = (pooled(EVIDENCE) | (several & pooled(PROOF))) & (explained >= 0.1)
+    # Where most have been given up altogether, one that is still in use needs proof of its own.
+    given_up = col("source_names").filter(drained).median().over(OF_TARGET) == 0
+    return drained & stands & ~(given_up & (col("source_names") >= 2))
 
 
 def _split() -> pl.Expr:
     """The country draws a line that others hardly do, so it has much more of the target."""
     return (
         EVIDENCE.ge(pl.when("exclusive").then(CLEAR).otherwise(6))
-        & (AGREEING >= 5)
+        # The very word that outsiders go by must lead locals elsewhere. In “Pioneer RV Park” it
+        # is another word that does, and a park is still a park.
+        & (col("misled") >= 5)
         & (WEIGHT >= 1.5)
         & (TARGET_RATIO >= 2)
-        & (RELATED | (OVERWHELMING & (FOLLOWING >= 0.3)))
+        & (EXPLAINED >= 0.1)
+        # Otherwise the word has two meanings, as terminal has: everywhere, or between countries.
+        & (col("expected") >= 2 * col("abroad"))
+        & (RELATED | (col("exclusive") & OVERWHELMING))
+        & WIDELY_READ
+        # Places that stop at an ancestor are labelled loosely, not differently.
+        & ~col("wider")
     )
 
 
 def _evidence(pairs: pl.DataFrame) -> pl.Series:
-    """Against the target being merely common there: a binomial tail, for weighted counts."""
-    places, following, common = pairs.select("effective_places", FOLLOWING, "target_rate")
+    """Against the target being merely common there: a binomial tail, for weighted counts.
+
+    The places that kept the source say how far a convention is followed, not whether there is one.
+    """
+    places, following, common = pairs.select(
+        "effective_others",
+        following=(WEIGHT / (col("all_weight") - col("kept_weight"))).clip(0, 1),
+        common=(col("target_rate") / (1 - col("source_rate"))).clip(0, 1),
+    )
     hits = (places * following).to_numpy()
     chance = betainc(hits, places.to_numpy() - hits + 1, common.to_numpy())
     return pl.Series(-np.log10(chance + 1e-300)).round(6)

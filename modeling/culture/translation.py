@@ -139,7 +139,7 @@ class Translator:
         if not self.allows(category):
             how, confidence = How.LIMIT, 1.0
             wider = next(filter(self.allows, ancestors), None) if wider is None else wider
-        elif wider is not None and self.usage.avoids(self.culture, category, wider):
+        elif wider is not None and self.usage.says_instead(self.culture, category, wider):
             how, confidence = How.UNUSED, FALLBACK_CONFIDENCE
         else:
             return None

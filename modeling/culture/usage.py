@@ -15,15 +15,15 @@ PARTIAL = 0.1
 """Lacking this share of what is ordinary elsewhere, a country was only mapped in part."""
 
 
-def count_usage(places: pl.DataFrame) -> pl.DataFrame:
-    """(country, category, names), where a chain is one name."""
+def count_usage(chained: pl.DataFrame) -> pl.DataFrame:
+    """(country, category, names), where a `chain` is one name."""
     return (
-        places.lazy()
-        .select("country", pl.col("name").hash(), category="categories")
+        chained.lazy()
+        .select("country", "chain", category="categories")
         .explode("category")
         .drop_nulls()
         .group_by("country", "category")
-        .agg(names=pl.n_unique("name"))
+        .agg(names=pl.n_unique("chain"))
         .collect()
     )
 
@@ -35,7 +35,9 @@ class Usage:
         self.tree = tree
         self.local: defaultdict[str, Counter[int]] = defaultdict(Counter)
         self.everywhere: Counter[int] = Counter()
+        self._plain: defaultdict[int, Counter[str]] = defaultdict(Counter)
         for country, category, names in counts.iter_rows():
+            self._plain[category][country] += names
             for one in (category, *tree.ancestors(category)):
                 self.local[country][one] += names
                 self.everywhere[one] += names
@@ -45,6 +47,21 @@ class Usage:
 
     def uses(self, country: str, category: int) -> bool:
         return self.local[country][category] > 0
+
+    def says_instead(self, country: str, category: int, wider: int) -> bool:
+        """It would call such a place by the wider category, rather than merely having none.
+
+        A town may lack a vet. Where a category is ordinary, the places that it lacks must turn up
+        among those that have the wider category and nothing finer.
+        """
+        if not self.avoids(country, category, wider):
+            return False
+        if not self._ordinary(category):
+            return True
+        here, plain = self.local[country][wider], self._plain[wider]
+        abroad = self.everywhere[wider] - here
+        usual = (plain.total() - plain[country]) / abroad
+        return plain[country] / here - usual >= self.everywhere[category] / abroad / 2
 
     def avoids(self, country: str, category: int, wider: int) -> bool:
         """It has enough places of the wider kind that some would be in this category by now.

@@ -59,6 +59,19 @@ def test_a_country_mapped_in_part_avoids_only_the_specialities_of_others():
     assert usage.avoids("JP", ID["Meyhane"], ID["Food"])
 
 
+def test_a_culture_falls_back_from_an_ordinary_category_only_if_its_places_went_to_the_ancestor():
+    ordinary = ["Bakery", "Café", "Kebab", "Pizza", "Turkish"]
+    counts = [(country, ID[name], 100) for country in ("BR", "TR", "US") for name in ordinary]
+    counts += [(c, ID[name], 100) for c in ("FR", "JP") for name in ordinary if name != "Kebab"]
+    usage = usage_of([*counts, ("JP", ID["Food"], 100)])
+
+    def kebab_in(culture):
+        translator = Translator(culture, Rulebook([], Rules()), usage, TREE)
+        return NAME[translator.translate(Case("TR", [ID["Kebab"]])).categories[0]]
+
+    assert (kebab_in("FR"), kebab_in("JP")) == ("Kebab", "Food")
+
+
 def test_a_confirmed_split_stays_by_name_when_a_run_finds_it_whole():
     pair = ("JP", ID["Kebab"], ID["Pizza"])
     rules = Rules((Ruling(*pair, confirmed=True, kind=Kind.SPLIT),))

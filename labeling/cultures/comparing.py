@@ -1,14 +1,13 @@
 """Cultures side by side: the table of all categories, one of its cells, and one place."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 from django.http import Http404
 
 from labeling.cultures.services import Cultures, local_name
-from labeling.places.snapshot import snapshot_of
 from labeling.projects.taxonomy import Label
-from labeling.review.ledger import ledger_of
 from modeling.culture.reasons import reason
 from modeling.culture.view import AFTER, BEFORE
 
@@ -60,39 +59,39 @@ class Side:
 
 def table(cultures: Cultures) -> list[Row]:
     """The categories on which cultures differ most come first."""
-    views = {code: cultures.view(code) for code in cultures.computed}
+    views = {code: cultures.counted(code) for code in cultures.computed}
     if not views:
         return []
     original = views[cultures.computed[0]].counts_at_home
-    rows = [
-        Row(
-            cultures.taxonomy.label(category),
-            original.get(category, 0),
-            {code: view.counts.get(category, 0) for code, view in views.items()},
+    columns = [original, *(view.counts for view in views.values())]
+    categories = np.array(sorted(set().union(*columns)), np.int64)
+    counts = np.zeros((len(categories), len(columns)), np.int64)
+    for number, column in enumerate(columns):
+        counts[categories.searchsorted(list(column)), number] = list(column.values())
+    differences = np.abs(counts - counts[:, :1]).sum(axis=1)
+    order = np.lexsort((-counts[:, 0], -differences))
+    order = order[counts[order].any(axis=1)]
+    return [
+        Row(cultures.taxonomy.label(category), at_home, dict(zip(views, seen, strict=True)))
+        for category, (at_home, *seen) in zip(
+            categories[order].tolist(), counts[order].tolist(), strict=True
         )
-        for category in set(original).union(*(view.counts for view in views.values()))
     ]
-
-    def rank(row: Row) -> tuple[int, int, str]:
-        difference = sum(abs(count - row.original) for count in row.cultures.values())
-        return -difference, -row.original, row.category["path"]
-
-    return sorted(rows, key=rank)
 
 
 def cell(cultures: Cultures, code: str, category: int) -> Cell:
     if code not in cultures.computed or category not in cultures.taxonomy.categories:
         raise Http404("The table has no such cell.")
 
-    def tallies(counts: dict[int, int]) -> list[Tally]:
-        return [Tally(cultures.taxonomy.label(c), n) for c, n in list(counts.items())[:SHOWN]]
+    def tallies(counts: Counter[int]) -> list[Tally]:
+        return [Tally(cultures.taxonomy.label(c), n) for c, n in counts.most_common(SHOWN)]
 
-    view = cultures.view(code)
+    view = cultures.counted(code)
     seen, known = view.has(category, AFTER), view.has(category, BEFORE)
     places, gained, lost = map(np.flatnonzero, (seen, seen & ~known, known & ~seen))
     changed = np.concatenate([gained, lost])
     changed = changed[~np.isin(changed, cultures.hidden)][:EXAMPLES]
-    names = snapshot_of(cultures.project).frame["name"]
+    names = cultures.snapshot.frame["name"]
     return Cell(
         culture=code,
         category=cultures.taxonomy.label(category),
@@ -103,7 +102,7 @@ def cell(cultures: Cultures, code: str, category: int) -> Cell:
         at_home=tallies(view.count_among(gained, BEFORE.list.set_difference(AFTER))),
         instead=tallies(view.count_among(lost, AFTER.list.set_difference(BEFORE))),
         elsewhere={
-            other: tallies(cultures.view(other).count_among(places, AFTER))
+            other: tallies(cultures.counted(other).count_among(places, AFTER))
             for other in cultures.computed
             if other != code and len(places)
         },
@@ -113,12 +112,12 @@ def cell(cultures: Cultures, code: str, category: int) -> Cell:
 
 def sides(cultures: Cultures, place: int) -> list[Side]:
     """Empty for a place that is newer than the run."""
-    places = snapshot_of(cultures.project).frame
+    places = cultures.snapshot.frame
     if place >= places.height or place in cultures.hidden:
         raise Http404("There is no such place.")
     if place >= len(cultures.evidence.group):
         return []
-    ledger, found = ledger_of(cultures.project), []
+    ledger, found = cultures.ledger, []
     for code in cultures.computed:
         view = cultures.view(code)
         case = int(view.case[place])

@@ -11,7 +11,6 @@ from django.http import Http404
 from labeling.cultures.services import Cultures, local_name, require_enough_data
 from labeling.errors import Conflict
 from labeling.log.services import log
-from labeling.places.snapshot import snapshot_of
 from labeling.projects.taxonomy import Label
 from labeling.runs.models import Run
 from modeling.culture.equivalence import Equivalence, Kind
@@ -54,7 +53,7 @@ def list_equivalences(cultures: Cultures) -> list[Entry]:
     suggestions: dict[str, Counter[str]] = {key: Counter() for key in found}
     for code in cultures.computed:
         # Fallbacks and finer categories are known only by the suggestions that they make.
-        for one, places in reversed(cultures.view(code).equivalences):
+        for one, places in reversed((+cultures.counted(code).equivalences).most_common()):
             if one.kind == Kind.FALLBACK or (one.key not in learned and one.cues):
                 found[one.key] = one
             suggestions.setdefault(one.key, Counter())[code] += places
@@ -63,7 +62,7 @@ def list_equivalences(cultures: Cultures) -> list[Entry]:
         size = one.agreeing if one.key in learned else cultures.usage.everywhere[one.source]
         return ORDER.get(one.kind, 1), one.key not in learned, -size, one.key
 
-    hidden = set(snapshot_of(cultures.project).frame["name"].gather(cultures.hidden))
+    hidden = set(cultures.snapshot.frame["name"].gather(cultures.hidden))
     return [
         _entry(cultures, one, suggestions[one.key], hidden)
         for one in sorted(found.values(), key=rank)

@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 
 from labeling.cultures.following import follow_differences, follow_evidence, follow_pairs
 from labeling.gold.services import hidden_from
-from labeling.places.snapshot import snapshot_of
+from labeling.places.snapshot import Snapshot, snapshot_of
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import Taxonomy, taxonomy_of
 from labeling.review.ledger import Ledger, ledger_of
@@ -37,6 +37,7 @@ _cases: Memo[Cases] = Memo(VIEWS_IN_MEMORY)
 _translated: Memo[View] = Memo(VIEWS_IN_MEMORY)
 _relabelled: Memo["_Relabelled"] = Memo(VIEWS_IN_MEMORY)
 _decided: Memo[View] = Memo(VIEWS_IN_MEMORY)
+_counted: Memo[View] = Memo(VIEWS_IN_MEMORY)
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,10 @@ class Cultures:
     @cached_property
     def ledger(self) -> Ledger:
         return ledger_of(self.project)
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        return snapshot_of(self.project)
 
     @cached_property
     def evidence(self) -> Evidence:
@@ -144,6 +149,15 @@ class Cultures:
             return self.suggested(code).decided(self.ledger.standing(code))
 
         return _decided.get((self.project.uid, code), self.version(LOCAL, code), decide)
+
+    def counted(self, code: str) -> View:
+        """The view less the retired places."""
+
+        def leave_out() -> View:
+            return self.view(code).without(self.snapshot.frame["retired"].arg_true())
+
+        version = self.version(LOCAL, code), self.snapshot.version
+        return _counted.get((self.project.uid, code), version, leave_out)
 
     def version(self, *cultures: str) -> Hashable:
         """Changes with the rules, and with the decisions that stand in these cultures."""

@@ -63,6 +63,8 @@ class View:
     case: NDArray[np.uint32]
     """Each place's row in `cases`."""
     certainty: NDArray[np.float32]
+    origin: "View | None" = None
+    """The view before any place was moved. Totals are its totals, corrected for those few."""
 
     @classmethod
     def of(cls, cases: Cases, translator: Translator) -> Self:
@@ -88,6 +90,13 @@ class View:
         cases = pl.concat([CASES.to_frame(), distinct], how="diagonal")
         return self._with(decisions, distinct, cases, [NO_STEPS] * distinct.height)
 
+    def without(self, places: pl.Series) -> Self:
+        """With places that count for nothing, such as retired ones."""
+        nothing = pl.select(before=pl.lit([], SET), categories=pl.lit([], SET))
+        cases = pl.concat([CASES.to_frame(), nothing], how="diagonal")
+        gone = self._covered(places.to_frame("place")).join(nothing, how="cross")
+        return self._with(gone, nothing, cases, [NO_STEPS])
+
     @cached_property
     def suggestions(self) -> pl.DataFrame:
         """place, case and CASES, for the places that this culture would categorise differently."""
@@ -101,38 +110,62 @@ class View:
         )
 
     @cached_property
-    def sizes(self) -> pl.Series:
-        """The places in each case."""
-        return pl.Series("places", np.bincount(self.case, minlength=self.cases.height))
-
-    @cached_property
-    def equivalences(self) -> list[tuple[Equivalence, int]]:
+    def equivalences(self) -> Counter[Equivalence]:
         """Those behind its suggestions, each with the number of places that it changes."""
-        places: Counter[Equivalence] = Counter()
-        changed = self.cases["confidence"].is_not_null().arg_true()
-        for case, size in zip(changed.to_list(), self.sizes.gather(changed).to_list(), strict=True):
+        places = Counter(self.origin.equivalences if self.origin else {})
+        changed = self._sizes.filter(
+            self.cases["confidence"].gather(self._sizes["case"]).is_not_null()
+        )
+        for case, size in changed.iter_rows():
             for step in self.steps[case]:
                 if step.equivalence:
                     places[step.equivalence] += size
-        return places.most_common()
+        return places
 
     @cached_property
-    def counts(self) -> dict[int, int]:
+    def counts(self) -> Counter[int]:
         """Places by category, as this culture sees them."""
-        return _count(self.cases, AFTER, self.sizes)
+        return self._count(self._sizes, AFTER, self.origin and self.origin.counts)
 
     @cached_property
-    def counts_at_home(self) -> dict[int, int]:
-        return _count(self.cases, BEFORE, self.sizes)
+    def counts_at_home(self) -> Counter[int]:
+        return self._count(self._sizes, BEFORE, self.origin and self.origin.counts_at_home)
 
-    def count_among(self, places: NDArray[np.intp], sets: pl.Expr) -> dict[int, int]:
-        sizes = np.bincount(self.case[places], minlength=self.cases.height)
-        return _count(self.cases, sets, pl.Series(sizes))
+    def count_among(self, places: NDArray[np.intp], sets: pl.Expr) -> Counter[int]:
+        return self._count(_sized(np.bincount(self.case[places])), sets)
 
     def has(self, category: int, sets: pl.Expr) -> NDArray[np.bool_]:
         """For each place."""
         holds = self.cases.select(sets.list.contains(category)).to_series().to_numpy()
         return np.asarray(holds[self.case])
+
+    @cached_property
+    def _sizes(self) -> pl.DataFrame:
+        """The places in each case, or with an origin, how many more than there."""
+        if self.origin is None:
+            return _sized(np.bincount(self.case))
+        moved = np.flatnonzero(self.case != self.origin.case)
+        came, went = (
+            np.bincount(view.case[moved], minlength=self.cases.height)
+            for view in (self, self.origin)
+        )
+        return _sized(came - went)
+
+    def _count(
+        self, sizes: pl.DataFrame, sets: pl.Expr, start: Counter[int] | None = None
+    ) -> Counter[int]:
+        counts = (
+            self.cases.select(BEFORE, AFTER)[sizes["case"]]
+            .select(category=sets, places=sizes["places"])
+            .explode("category")
+            .drop_nulls()
+            .group_by("category")
+            .sum()
+            .sort("category")
+        )
+        total = Counter(start)
+        total.update(dict(counts.iter_rows()))
+        return total
 
     def _covered(self, places: pl.DataFrame) -> pl.DataFrame:
         return places.filter(pl.col("place") < len(self.case))
@@ -153,7 +186,10 @@ class View:
         case, certainty = self.case.copy(), self.certainty.copy()
         case[rows], certainty[rows] = moved["case"].to_numpy(), 1
         cases = pl.concat([self.cases, cases], rechunk=True)
-        view = replace(self, cases=cases, steps=self.steps + steps, case=case, certainty=certainty)
+        steps, origin = self.steps + steps, self.origin or self
+        view = replace(
+            self, cases=cases, steps=steps, case=case, certainty=certainty, origin=origin
+        )
         # Most decisions touch no suggestion, and whoever holds these then knows that they stand.
         touched = cases["confidence"].gather(np.append(self.case[rows], case[rows]))
         if "suggestions" in vars(self) and touched.is_null().all():
@@ -161,19 +197,9 @@ class View:
         return view
 
 
-def _count(cases: pl.DataFrame, sets: pl.Expr, sizes: pl.Series) -> dict[int, int]:
-    """Largest first."""
-    counts = (
-        cases.select(BEFORE, AFTER, places=sizes)
-        .filter(pl.col("places") > 0)
-        .select("places", category=sets)
-        .explode("category")
-        .drop_nulls()
-        .group_by("category")
-        .sum()
-        .sort("places", "category", descending=[True, False])
-    )
-    return dict(counts.iter_rows())
+def _sized(sizes: NDArray[np.intp]) -> pl.DataFrame:
+    cases = np.flatnonzero(sizes)
+    return pl.DataFrame({"case": cases, "places": sizes[cases]})
 
 
 def _translate(

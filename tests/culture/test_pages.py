@@ -147,6 +147,30 @@ def test_views_follow_decisions_without_a_new_run(city, api_of):
     assert (row["original"], row["cultures"]["BR"]) == (123, 1)
 
 
+def test_retired_places_leave_the_table(city, api_of, command, tmp_path):
+    api, fewer = api_of("reviewer"), tmp_path / "fewer.csv"
+    world().filter(pl.col("name") != "Gaucho Grill").write_csv(fewer)
+    command("import_places", "city", fewer, "--retire-missing")
+    report = api.get(API).json()
+    row = next(row for row in report["table"] if row["category"]["name"] == "Churrascaria")
+    assert (row["original"], row["cultures"]["BR"]) == (24, 146)
+    cell = api.get(f"{API}US/categories/{row['category']['id']}/").json()
+    assert (cell["lost"], "Gaucho Grill" in cell["examples"].values()) == (24, False)
+    renaming = next(one for one in report["equivalences"] if one["culture"] == "BR")
+    assert renaming["suggestions"]["US"] == 24
+
+
+def test_a_project_with_functions_alone_has_cultures(project, add_places, command, tmp_path):
+    add_places(project, world().drop("categories").to_dicts())
+    everywhere = {"name": "food", "kind": "pattern", "labels": ["food"], "pattern": " "}
+    (tmp_path / "functions.json").write_text(json.dumps([everywhere]))
+    command("import_functions", "city", tmp_path / "functions.json")
+    command("train", "city", "--epochs", 1)
+    command("export", "city", "predictions", "--culture", "PT", "--output", tmp_path / "pt.csv")
+    cultures = json.loads(command("report", "city", "cultures", "--json"))["cultures"]
+    assert sorted(one["code"] for one in cultures) == ["BR", "FR", "GR", "JP", "PT", "TR", "US"]
+
+
 def test_a_missing_view_is_computed_and_a_tiny_culture_says_so(
     city, api_of, page_of, command, worker, tmp_path
 ):

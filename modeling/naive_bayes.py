@@ -4,6 +4,9 @@ A network that learns from votes finds the keywords enough, and so learns little
 words. Naive Bayes counts every word on its own.
 """
 
+from collections.abc import Iterator
+from functools import cached_property
+
 import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
@@ -17,12 +20,21 @@ PRIOR_NAMES = 1.0
 KIND_WEIGHTS = np.array([1, 0.5, 0.5, 0, 0]) / 2.5
 """For the kinds of `hash_words`. They are small because words are far from independent."""
 MOST_FADING = 0.45
+NAMES_AT_ONCE = 4096
 
 
 class NaiveBayes:
     def __init__(self, labelled: pl.DataFrame, sets: int, seed: int) -> None:
         """`labelled` is a frame of labelled places, with the `leads` of `first_matches`."""
-        examples = select(labelled, np.random.default_rng(seed))
+        self.labelled, self.sets, self.seed = labelled, sets, seed
+        self.prior = np.log(np.bincount(labelled["label"], labelled["weight"], sets) + 1e-9)
+        # Where keywords start names, as in Vietnamese, later words are mostly proper names.
+        self.fading = 1 - MOST_FADING * labelled.select(pl.mean("leads").fill_null(0)).item()
+
+    @cached_property
+    def evidence(self) -> csr_array:
+        """(BUCKETS, sets)"""
+        examples, sets = select(self.labelled, np.random.default_rng(self.seed)), self.sets
         weight = examples["weight"].to_numpy()
         labels = csr_array(
             (weight, (np.arange(examples.height), examples["label"])), (examples.height, sets)
@@ -32,15 +44,14 @@ class NaiveBayes:
         # The log of a word's chance in a set over its chance anywhere, less a term that all sets
         # share. It is 0 where the two never met, so it stays sparse.
         counts.data = np.log1p(counts.data / (PRIOR_NAMES * sizes / sizes.sum())[counts.indices])
-        self.evidence = counts
-        self.prior = np.log(np.bincount(labelled["label"], labelled["weight"], sets) + 1e-9)
-        # Where keywords start names, as in Vietnamese, later words are mostly proper names.
-        self.fading = 1 - MOST_FADING * labelled.select(pl.mean("leads").fill_null(0)).item()
+        return counts
 
-    def log_odds(self, names: pl.Series, sets: Numbers) -> Floats:
-        """(names, sets), for normalised names."""
-        evidence = (_words(names, KIND_WEIGHTS, self.fading) @ self.evidence)[:, sets]
-        return np.asarray(evidence.toarray() + self.prior[sets], np.float32)
+    def log_odds(self, names: pl.Series, sets: Numbers) -> Iterator[Floats]:
+        """For each normalised name in turn, an entry for each of the sets."""
+        evidence = self.evidence[:, sets]
+        for start in range(0, len(names), NAMES_AT_ONCE):
+            words = _words(names.slice(start, NAMES_AT_ONCE), KIND_WEIGHTS, self.fading)
+            yield from np.asarray((words @ evidence).toarray() + self.prior[sets], np.float32)
 
 
 def _words(names: pl.Series, kind_weights: np.ndarray, fading: float) -> csr_array:

@@ -1,8 +1,6 @@
 """One whole run: from places and votes to a model, predictions and suggestions."""
 
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,7 +19,7 @@ from modeling.network.examples import deal
 from modeling.network.model import EncodedNames, Model
 from modeling.network.network import ENCODER_TYPES
 from modeling.network.training import Watcher, train
-from modeling.progress import Progress, silent
+from modeling.progress import Progress, Stages, silent
 from modeling.settings import Epoch, Settings
 from modeling.suggestions import Judge
 from modeling.text import normalize
@@ -75,15 +73,16 @@ def run(
 ) -> Result:
     """Nothing is learned from the places that are held out or audited, but they get answers.
 
+    Audit labels only choose between the label model and majority vote.
     `encode` is the costly part of predicting, which a caller may share among workers.
     """
     log = _Log(progress, on_epoch)
     with log.stage("label model"):
         hidden = np.zeros(places.height, bool)
         hidden[np.asarray(held_out, np.int64)] = True
-        reviewed = reviewed.filter(~hidden[reviewed["place"].to_numpy()])
-        audit, decisions = reviewed.filter("audit"), reviewed.filter(~pl.col("audit"))
+        audit = reviewed.filter("audit")
         hidden[audit["place"].to_numpy()] = True
+        decisions = reviewed.filter(~hidden[reviewed["place"].to_numpy()])
         weak = weak_labels(votes, tree, audit, settings.confidence_cut)
         if weak.labels.is_empty() and not decisions["categories"].list.len().sum():
             raise InputError(NO_LABELS)
@@ -118,10 +117,9 @@ def run(
         verdict[rows], confidence[rows] = verdicts.label, verdicts.confidence
 
     with log.stage("training"):
-        bayes = None
-        if evidence.unspoken.any():
-            known = labelled(evidence.label, evidence.weight)
-            bayes = NaiveBayes(known, len(evidence.sets), settings.seed)
+        bayes = NaiveBayes(
+            labelled(evidence.label, evidence.weight), len(evidence.sets), settings.seed
+        )
         judge = Judge(evidence, names, bayes)
         folds = _folds(names, evidence, settings)
         networks = len(folds) + 1
@@ -195,22 +193,14 @@ def _folds(
     ]
 
 
-class _Log:
+class _Log(Stages):
     """Keeps a run's timings and loss curves, and passes its progress on."""
 
     def __init__(self, progress: Progress, on_epoch: Callable[[Epoch], None] | None) -> None:
-        self.progress, self.on_epoch = progress, on_epoch
-        self.timings: dict[str, float] = {}
+        super().__init__(progress)
+        self.on_epoch = on_epoch
         self.history: list[Epoch] = []
         self.trained = 0.0
-
-    @contextmanager
-    def stage(self, name: str) -> Iterator[None]:
-        self.progress(name, 0)
-        start = time.perf_counter()
-        yield
-        self.timings[name] = time.perf_counter() - start
-        self.progress(name, 1)
 
     def watcher(self, fold: int, folds: int) -> Watcher:
         def step(done: float) -> None:

@@ -1,7 +1,7 @@
 """What a network reads in a name, next to what it would say of any name in the same country."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -42,11 +42,21 @@ def read(
 ) -> Reading:
     """`parts` are the model's chances for these names, which the caller may have revised."""
     usual = _usual(model, names, context)
-    read = [
-        _read_part(model, chances, asked[chances.rows], usual[context[chances.rows, COUNTRY]])
-        for chances in parts
-    ]
-    return Reading(*(np.concatenate([getattr(p, f.name) for p in read]) for f in fields(Reading)))
+    shape = len(asked), asked.shape[1] + min(ANSWERS, len(model.calibration.answers))
+    # Filled in place: small arrays that outlived each part would pin the large ones' memory.
+    whole = Reading(
+        np.empty(shape, np.int64),
+        np.empty(shape, np.float32),
+        np.empty(len(asked), np.float32),
+        np.empty(shape, np.float32),
+    )
+    for chances in parts:
+        part = _read_part(
+            model, chances, asked[chances.rows], usual, context[chances.rows, COUNTRY]
+        )
+        for name, values in vars(part).items():
+            getattr(whole, name)[chances.rows] = values
+    return whole
 
 
 def _usual(model: Model, names: EncodedNames, context: Numbers) -> Floats:
@@ -61,29 +71,33 @@ def _usual(model: Model, names: EncodedNames, context: Numbers) -> Floats:
     return np.asarray((totals + FEW_PLACES * shares) / (places + FEW_PLACES))
 
 
-def _read_part(model: Model, chances: Chances, asked: Numbers, usual: Floats) -> Reading:
+def _read_part(
+    model: Model, chances: Chances, asked: Numbers, usual: Floats, country: Numbers
+) -> Reading:
     answers, members = model.calibration.answers, model.sets.members
     best, columns = chances.of_answers.topk(min(ANSWERS, len(answers)))
     at = np.searchsorted(answers, asked).clip(max=len(answers) - 1)
     belief = chances.of_answers.gather(1, torch.from_numpy(at)).numpy() * (answers[at] == asked)
     candidates = np.c_[asked, answers[columns.numpy()]]
 
-    chance, is_own = chances.of_categories.numpy(), members[asked[:, 0]].toarray() > 0
-    excess = (chance - usual) / np.maximum(1 - usual, 0.5) * ~is_own
+    chance, own = chances.of_categories.numpy(), members[asked[:, 0]].tocoo()
+    excess = chance - usual[country]
+    excess /= np.maximum(1 - usual, 0.5)[country]
+    excess[own.coords] = 0
     # A network that has seen a handful of places is sure of anything.
-    excess *= 1 - FEW_PLACES / (FEW_PLACES + model.calibration.counts.sum().item())
-    doubt = (1 - excess).clip(1e-2, 1)
+    trust = 1 - FEW_PLACES / (FEW_PLACES + model.calibration.counts.sum().item())
+
+    def doubt(excess: Floats) -> Floats:
+        return np.asarray((1 - trust * excess).clip(1e-2, 1))
+
     # A low chance says little, unless the name points somewhere else.
-    examples = model.calibration.counts @ members
-    learned = (examples / (examples + FEW_EXAMPLES)).astype(np.float32)
-    fit = (chance / usual * learned).min(axis=1, where=is_own, initial=1) + doubt.min(
-        axis=1
-    ) ** DOUBT_POWER
-    fit = fit.clip(max=1)
+    examples = model.calibration.examples[own.col]
+    fit = np.ones(len(asked), np.float32)
+    lift = chance[own.coords] / usual[country[own.row], own.col]
+    np.minimum.at(fit, own.row, lift * examples / (examples + FEW_EXAMPLES))
+    fit = (fit + doubt(excess.max(axis=1)) ** DOUBT_POWER).clip(max=1)
     pairs = members[candidates.ravel()].tocoo()
-    pointing = -np.log(doubt[pairs.row // candidates.shape[1], pairs.col])
+    pointing = -np.log(doubt(excess[pairs.row // candidates.shape[1], pairs.col]))
     pointing = np.bincount(pairs.row, pointing).reshape(candidates.shape)
-    pull = np.exp(np.minimum(PULL_POWER * (1 - fit[:, None]) * pointing, MOST_PULL)).astype(
-        np.float32
-    )
-    return Reading(candidates, np.c_[belief, best.numpy()], fit, pull)
+    pull = np.exp(np.minimum(PULL_POWER * (1 - fit[:, None]) * pointing, MOST_PULL))
+    return Reading(candidates, np.c_[belief, best.numpy()], fit, pull.astype(np.float32))

@@ -7,6 +7,8 @@ common, and then the import wins.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 import polars as pl
@@ -19,6 +21,7 @@ from modeling.label_sets import NO_SET, Floats, Numbers
 from modeling.naive_bayes import NaiveBayes
 from modeling.network.model import Chances, EncodedNames, Model
 from modeling.reading import read
+from modeling.witness import Witness
 
 Beliefs = NDArray[np.floating]
 
@@ -41,10 +44,14 @@ class Verdicts:
 
 
 class Judge:
-    def __init__(self, evidence: Evidence, names: pl.Series, bayes: NaiveBayes | None) -> None:
+    def __init__(self, evidence: Evidence, names: pl.Series, bayes: NaiveBayes) -> None:
         """`bayes` has a say on places with neither an import nor a vote."""
         self.evidence, self.names, self.bayes = evidence, names, bayes
         self.namesakes = Namesakes(names, evidence)
+
+    @cached_property
+    def witness(self) -> Witness:
+        return Witness(self.names, self.evidence)
 
     def weigh(self, model: Model, rows: Numbers, names: EncodedNames, context: Numbers) -> Verdicts:
         """The model must not have learned from these places' imports, or it would repeat them."""
@@ -73,16 +80,13 @@ class Judge:
     def _chances(
         self, model: Model, rows: Numbers, names: EncodedNames, context: Numbers
     ) -> Iterator[Chances]:
+        is_unspoken = self.evidence.unspoken[rows]
+        opinions = self.bayes.log_odds(self.names[rows[is_unspoken]], model.calibration.answers)
         for part in model.chances(names, context):
-            places = rows[part.rows]
-            unspoken = np.flatnonzero(self.evidence.unspoken[places])
-            if self.bayes and len(unspoken):
-                counted = self.bayes.log_odds(
-                    self.names[places[unspoken]], model.calibration.answers
-                )
+            if len(unspoken := np.flatnonzero(is_unspoken[part.rows])):
+                counted = torch.from_numpy(np.stack(list(islice(opinions, len(unspoken)))))
                 learned = part.of_answers[unspoken].clamp(min=1e-6).log()
-                blend = learned.lerp(torch.from_numpy(counted), BAYES_SHARE)
-                part.of_answers[unspoken] = blend.softmax(dim=1)
+                part.of_answers[unspoken] = learned.lerp(counted, BAYES_SHARE).softmax(dim=1)
             yield part
 
     def _choose(
@@ -99,7 +103,12 @@ class Judge:
             least = np.where(adds, LEAST_BELIEF_TO_ADD, LEAST_BELIEF)
             eligible[has_import] &= belief[has_import] >= least
             eligible[:, IMPORTED] = has_import
-        best = np.arange(len(rows)), np.where(eligible, odds * pull, -1).argmax(axis=1)
+        likeliest, pulled = (np.where(eligible, o, -1).argmax(axis=1) for o in (odds, odds * pull))
+        # The network also reads much into names that say little, so a word must bear it out.
+        if len(moved := np.flatnonzero(pulled != likeliest)):
+            moved = moved[self.witness.backs(rows[moved], candidates[moved, pulled[moved]])]
+            likeliest[moved] = pulled[moved]
+        best = np.arange(len(rows)), likeliest
         confidence = odds[best] / np.maximum(odds.sum(axis=1) + others, np.finfo(float).tiny)
         return Verdicts(candidates[best], confidence.astype(np.float32))
 

@@ -19,6 +19,16 @@ def telling_words(names: pl.Series, labels: pl.DataFrame) -> pl.DataFrame:
 
     A word tells only if its share lies well above the category's share of all places.
     """
+    return (
+        word_shares(names, labels)
+        .filter(pl.col("share") >= pl.col("usual") + LEAST_SHARE * (1 - pl.col("usual")))
+        .drop("usual")
+        .sort("word", "category")
+    )
+
+
+def word_shares(names: pl.Series, labels: pl.DataFrame) -> pl.DataFrame:
+    """For every word and category that meet, and with the category's `usual` share."""
     labels = labels.sample(min(labels.height, SAMPLE), seed=0)
     usual = labels.select(category=pl.col("categories").explode()).group_by("category").len()
     usual = usual.select("category", usual=pl.col("len") / labels.height)
@@ -31,8 +41,5 @@ def telling_words(names: pl.Series, labels: pl.DataFrame) -> pl.DataFrame:
         .group_by("word", "category", "places")
         .agg(share=pl.len() / pl.first("places"))
         .join(usual, on="category")
-        .filter(pl.col("share") >= pl.col("usual") + LEAST_SHARE * (1 - pl.col("usual")))
-        .drop("usual")
         .drop_nulls()
-        .sort("word", "category")
     )

@@ -34,6 +34,7 @@ class Calibration(nn.Module):
         self.sizes = torch.from_numpy(sets.sizes[self.answers]).float()[:, None]
         self.frequency = torch.from_numpy(counts[self.answers]).log()[:, None]
         examples = torch.from_numpy(counts @ sets.members).float()
+        self.examples = examples.numpy()
         self.category_shares = examples / counts.sum()
         self.rarity = (examples.max().log1p() - examples.log1p()) / 5
         self.levels = _levels(sets)

@@ -15,7 +15,7 @@ def likeliest(labels, *names, leads=None):
         weight=1.0, decided=False, remainder=None, leads=pl.lit(leads, pl.Boolean)
     )
     bayes = NaiveBayes(known, sets=2, seed=0)
-    return bayes.log_odds(pl.Series(names), np.arange(2)).argmax(axis=1).tolist()
+    return [odds.argmax() for odds in bayes.log_odds(pl.Series(names), np.arange(2))]
 
 
 def test_a_word_counts_with_or_without_accents_and_an_unknown_one_leaves_the_commonest_set():

@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 
 from tests.model.towns import (
     BANK,
@@ -32,6 +33,15 @@ def test_a_name_that_says_nothing_keeps_even_a_rare_category():
     found = suggested(run([("Zyxx", [MUSEUM]), ("Qwrp", [RAMEN]), *vague, *town(40)]))
     assert 0 not in found
     assert 1 not in found
+
+
+def test_a_likeness_of_spelling_is_not_enough_to_overturn_a_good_import():
+    alike = [("Hotelling", [MUSEUM]), ("Ramenez", [BANK]), ("Banksy", [HOTEL])]
+    others = [(owner, [[BANK], [HOTEL], [MUSEUM]][n % 3]) for n, owner in enumerate(OWNERS[60:])]
+    result = run([("hotel zed", [BANK]), *alike, *others, *town(40)])
+    unsure = result.suggestions.filter(pl.col("confidence") < 0.5)
+    assert suggested(result)[0] == [HOTEL]
+    assert set(unsure["place"]) <= {0}
 
 
 def test_a_branch_is_corrected_by_the_rest_of_its_chain():

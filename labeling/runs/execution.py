@@ -1,11 +1,8 @@
 """One whole run, in a worker or a command. This module loads torch."""
 
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import asdict
 
-import numpy as np
 import polars as pl
 from django.db import transaction
 
@@ -26,7 +23,7 @@ from modeling.culture.build import build as build_cultures
 from modeling.culture.settings import CultureSettings
 from modeling.errors import InputError
 from modeling.network.model import Model
-from modeling.progress import Progress
+from modeling.progress import Progress, Stages
 from modeling.review_queue import most_useful_first
 from modeling.settings import Epoch, Settings
 from modeling.telling_words import telling_words
@@ -34,13 +31,8 @@ from modeling.telling_words import telling_words
 
 def execute(run: Run, progress: Progress) -> None:
     project, settings = run.project, Settings(**run.settings)
-
-    @contextmanager
-    def stage(name: str) -> Iterator[None]:
-        progress(name, 0)
-        start = time.perf_counter()
-        yield
-        run.timings[name] = time.perf_counter() - start
+    stages = Stages(progress)
+    stage, run.timings = stages.stage, stages.timings
 
     def note_epoch(epoch: Epoch) -> None:
         run.history.append(asdict(epoch))
@@ -54,9 +46,9 @@ def execute(run: Run, progress: Progress) -> None:
         known = current_places(project).head(places.height)
         held_out = held_out_places(project)
         held_out = held_out[held_out < places.height]
-        known = known.with_columns(held_out=pl.col("place").is_in(held_out.tolist()))
-        # The pipeline holds audited places out by itself, and lets them choose the label method.
-        held_out = np.setdiff1d(held_out, reviewed.filter("audit")["place"])
+        known = known.with_columns(
+            held_out=pl.col("place").is_in(pl.Series(held_out, dtype=pl.UInt32).implode())
+        )
         abbreviations, functions = abbreviations_of(project), function_versions(project)
         votes = votes_for_run(project, snapshot, progress)
 
@@ -92,6 +84,7 @@ def execute(run: Run, progress: Progress) -> None:
                 folder / "cultures", known, result.predictions, tree, result.model,
                 CultureSettings(**run.culture_settings), settings.seed, progress, result.names,
                 rules_of(project).rulings, sharing.differences if sharing else None,
+                result.weak_labels.labels,
             )  # fmt: skip
         with stage("saving"):
             result.model.save(folder / "model")
@@ -116,7 +109,7 @@ def execute(run: Run, progress: Progress) -> None:
         "functions": functions,
         "abbreviations": len(abbreviations),
         "decisions": reviewed.filter(audit=False).height,
-        "held_out": len(held_out) + reviewed.filter("audit").height,
+        "held_out": len(held_out),
         "trained_on": result.trained_on,
         "device": result.device,
         "suggestions": result.suggestions.height,

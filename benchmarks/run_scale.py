@@ -1,10 +1,10 @@
 """Time and memory of the `train` command on many places, and the speed of prediction.
 
-    python -m benchmarks.run_scale test.json [--places 750000]
+    python -m benchmarks.run_scale test.json [--places 750000] [--data FOLDER]
 
-The names are distinct, each the start of one WeMap name and the end of another. The places have
-coordinates and simulated crowd categories, so every checking network is trained too. The functions
-are 162 of the Vietnamese pack.
+Each name is the start of one WeMap name and the end of another, and they are distinct as far as
+those go. The places have coordinates and simulated crowd categories, so every checking network is
+trained too. The functions are 162 of the Vietnamese pack.
 """
 
 import argparse
@@ -13,6 +13,8 @@ import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,7 @@ from modeling.network.model import Model
 from tests.server import Server
 
 FUNCTIONS = 162
+PREDICTED = 750_000
 
 
 def make_places(wemap: Path, count: int) -> pl.DataFrame:
@@ -47,39 +50,47 @@ def make_places(wemap: Path, count: int) -> pl.DataFrame:
     )
 
 
-def timed_command(server: Server, *arguments: object) -> tuple[float, float]:
-    """Its seconds, from the start of the process, and its peak in gigabytes."""
+def write_inputs(wemap: Path, count: int, folder: Path) -> None:
+    places = make_places(wemap, count)
+    print(f"{count:,} places, with {places['name'].n_unique():,} distinct names", flush=True)
+    places.write_parquet(folder / "places.parquet")
+    functions, abbreviations = read_functions(PACK)
+    pack = {"functions": functions[:FUNCTIONS], "abbreviations": abbreviations}
+    (folder / "functions.json").write_text(json.dumps(pack))
+
+
+def time_command(server: Server, *arguments: object) -> None:
     start = time.perf_counter()
     _, status, usage = os.wait4(server.start(*arguments).pid, 0)
     if status:
         sys.exit(f"{arguments[0]} failed.")
-    bytes_a_unit = 1 if sys.platform == "darwin" else 1024
-    return time.perf_counter() - start, usage.ru_maxrss * bytes_a_unit / 1e9
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9
+    seconds = time.perf_counter() - start
+    print(f"{arguments[0]}: {seconds:.0f} s and {peak:.2f} GB at the peak", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wemap", type=Path)
     parser.add_argument("--places", type=int, default=750_000)
+    parser.add_argument("--data", type=Path, help="a new data folder that keeps the project")
     options = parser.parse_args()
-    places = make_places(options.wemap, options.places)
-    functions, abbreviations = read_functions(PACK)
 
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        places.write_parquet(folder / "places.parquet")
-        pack = {"functions": functions[:FUNCTIONS], "abbreviations": abbreviations}
-        (folder / "functions.json").write_text(json.dumps(pack))
-        server = Server(folder / "data", team=False)
+        # In another process, because a command's peak of memory starts from its parent's.
+        with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+            pool.submit(write_inputs, options.wemap, options.places, folder).result()
+        server = Server(options.data or folder / "data", team=False)
         server.command("migrate")
         server.command("create_project", "bench", "--taxonomy", "pelias")
-        server.command("import_places", "bench", folder / "places.parquet")
+        time_command(server, "import_places", "bench", folder / "places.parquet")
         server.command("import_functions", "bench", folder / "functions.json")
-        seconds, peak = timed_command(server, "train", "bench")
+        time_command(server, "train", "bench")
         timings = json.loads(server.command("report", "bench", "model", "--json"))["timings"]
-        model = Model.load(next(folder.rglob("model.json")).parent)
-    print(f"train, {places.height:,} places: {seconds:.0f} s and {peak:.2f} GB at the peak")
-    print(", ".join(f"{stage} {spent:.1f} s" for stage, spent in timings.items()))
+        print(", ".join(f"{stage} {spent:.1f} s" for stage, spent in timings.items()))
+        model = Model.load(next(server.data_dir.rglob("model.json")).parent)
+        places = pl.read_parquet(folder / "places.parquet", n_rows=PREDICTED)
 
     start = time.perf_counter()
     model.predict(places)

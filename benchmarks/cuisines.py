@@ -42,21 +42,25 @@ def by_svm(known: pl.DataFrame, unknown: pl.DataFrame) -> pl.DataFrame:
     return metrics.imported(answers.cast(SET_TYPE).to_frame())
 
 
+def show(title: str, table: pl.DataFrame) -> None:
+    truth, *answers = (metrics.imported(table.select(categories=name)) for name in table.columns)
+    ours, svm = (metrics.score(truth, one).micro_f1.value for one in answers)
+    print(f"{title:>6} {table.height:>7} {ours:>8.3f} {svm:>6.3f} {ours / svm:>6.2f}", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("places", type=Path)
     places, ids = number_categories(as_places(read_cuisines(parser.parse_args().places)))
     groups = group_cities(places)
-    print("group  places  network    SVM  ratio   (micro F1)")
+    print(" group  places  network    SVM  ratio   (micro F1)")
+    tables = []
     for group in range(GROUPS):
         known, unknown = places.filter(groups != group), places.filter(groups == group)
-        answers = run(known, ids, Settings()).model.predict(unknown), by_svm(known, unknown)
-        ours, svm = (metrics.score(metrics.imported(unknown), one).micro_f1 for one in answers)
-        print(
-            f"{group:>5} {unknown.height:>7} {ours.value:>8.3f} {svm.value:>6.3f}",
-            f"{ours.value / svm.value:>6.2f}",
-            flush=True,
-        )
+        ours, svm = run(known, ids, Settings()).model.predict(unknown), by_svm(known, unknown)
+        tables.append(unknown.select("categories", ours=ours["categories"], svm=svm["categories"]))
+        show(str(group), tables[-1])
+    show("pooled", pl.concat(tables))
 
 
 if __name__ == "__main__":

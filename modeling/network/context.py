@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from modeling.errors import InputError
 from modeling.label_sets import Numbers
@@ -87,6 +88,10 @@ class Context:
         )
         numbered = inputs.select((one.cast(pl.Int64) + 1).fill_null(MISSING) for one in columns)
         return numbered.to_numpy(order="c", writable=True)
+
+    def is_elsewhere(self, numbers: Numbers) -> NDArray[np.bool_]:
+        """Whether each place lies outside the cells that were trained on, if there were any."""
+        return np.asarray((numbers[:, INPUTS.index("cell")] == MISSING) & bool(self.values["cell"]))
 
     def swapped(self, culture: str, places: int) -> Numbers:
         """Every input at once, since any one of them could give the home country away."""

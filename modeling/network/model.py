@@ -29,6 +29,8 @@ FORMAT = 1
 TOP = 5
 NAMES_AT_ONCE = 16_384
 CELLS_AT_ONCE = 1_000_000
+LOCAL_FREQUENCY = 0.4
+"""The power of a set's frequency in training that is not expected to hold in another city."""
 PREDICTIONS = pl.Schema(
     {
         "categories": SET_TYPE,
@@ -129,27 +131,35 @@ class Model(torch.nn.Module):
     ) -> pl.DataFrame:
         """Each place's likeliest set and its chance, and the likeliest single categories.
 
-        With a culture, the places are seen as if they were typical places of that country.
+        With a culture, the places are seen as if they were typical places of that country. Where
+        the network has never been, sets that were common in training count for less.
         """
         if culture is None:
             context = self.context.number(discretize(places))
         else:
             context = self.context.swapped(culture, places.height)
-        parts = self.chances(names or self.encode(places), context)
-        frames = [PREDICTIONS.to_frame(), *(self._describe(part) for part in parts)]
-        return pl.concat(frames, rechunk=True).with_row_index("place")
-
-    def _describe(self, chances: Chances) -> pl.DataFrame:
-        confidence, answer = chances.of_answers.max(dim=1)
-        probabilities, columns = chances.of_categories.topk(min(TOP, len(self.categories)))
-        return pl.DataFrame(
+        elsewhere = torch.from_numpy(self.context.is_elsewhere(context))
+        discount = (-LOCAL_FREQUENCY * self.calibration.frequency.T).exp()
+        # Filled in place: small arrays that outlived each part would pin the large ones' memory.
+        shape = places.height, min(TOP, len(self.categories))
+        answer, confidence = np.empty(places.height, np.int64), np.empty(places.height, np.float32)
+        columns, probabilities = np.empty(shape, np.int64), np.empty(shape, np.float32)
+        for part in self.chances(names or self.encode(places), context):
+            rows, merit = part.rows, part.of_answers
+            if elsewhere[rows].any():
+                merit = merit.where(~elsewhere[rows, None], merit * discount)
+            best = merit.max(dim=1, keepdim=True).indices
+            answer[rows], confidence[rows] = best[:, 0], part.of_answers.gather(1, best)[:, 0]
+            probabilities[rows], columns[rows] = part.of_categories.topk(shape[1])
+        predictions = pl.DataFrame(
             {
-                "categories": self.sets.sets.gather(self.calibration.answers[answer.numpy()]),
-                "confidence": confidence.numpy(),
-                "top": np.array(self.categories, np.int32)[columns.numpy()],
-                "probabilities": probabilities.numpy(),
+                "categories": self.sets.sets.gather(self.calibration.answers[answer]),
+                "confidence": confidence,
+                "top": np.array(self.categories, np.int32)[columns],
+                "probabilities": probabilities,
             }
-        ).cast(PREDICTIONS)
+        )
+        return predictions.cast(PREDICTIONS).with_row_index("place")
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

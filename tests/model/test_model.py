@@ -53,6 +53,16 @@ def test_the_country_changes_the_answer(model):
     assert answers(model, "noodles zed", "noodles zed", country=["JP", "FR"]) == [[RAMEN], [FOOD]]
 
 
+def test_what_was_common_in_training_counts_for_less_in_another_city():
+    rows = [(f"{word} {owner}", [PIZZA]) for owner in OWNERS for word in ("pizzeria", "forno")]
+    rows += [(f"grill {owner}", [PIZZA if n % 3 else RAMEN]) for n, owner in enumerate(OWNERS)]
+    model = run(places_of(rows, lat=[45.5] * len(rows), lon=[9.2] * len(rows)), epochs=4).model
+    names = [name for name, _ in rows]
+    here, there = (answers(model, *names, lat=lat, lon=9.2) for lat in (45.5, 35.6))
+    assert there.count([RAMEN]) > here.count([RAMEN]) + 7
+    assert there[:200] == [[PIZZA]] * 200
+
+
 def test_a_culture_replaces_every_input_that_could_give_the_home_away(model):
     paris = named(
         "noodles zed", country="FR", lat=48.8, lon=2.3, opening_hours="12:00-22:00", price="€€€"

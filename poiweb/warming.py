@@ -1,5 +1,6 @@
 """Loading a project into the web process after a start, an import or a run, before anyone asks."""
 
+import gc
 import logging
 import time
 from contextlib import suppress
@@ -28,6 +29,10 @@ def keep_warm() -> None:
             if latest and latest != warmed:
                 warmed = latest
                 warm(latest.project)
+                # Collections then leave out what was loaded, and no longer pause a request.
+                gc.unfreeze()
+                gc.collect()
+                gc.freeze()
         except DatabaseError:
             connection.close()
         except Exception:

@@ -94,7 +94,7 @@ def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
         return Labelling.of(rows, len(index), tree)
 
     def decided() -> list[Labelling]:
-        labels = reviewed_labels(project).filter(~pl.col("bulk"), pl.col("place") < len(index))
+        labels = reviewed_labels(project, bulk=False).filter(pl.col("place") < len(index))
         return [Labelling.of(labels.filter(audit=a), len(index), tree) for a in (False, True)]
 
     reviewed, audit = _decided.get(project.uid, (key, project.decisions_revision), decided)
@@ -173,7 +173,7 @@ def _definitions_of(project: Project) -> Definitions:
 
 def _answers(project: Project, person: int) -> pl.DataFrame:
     """A person's labels and decisions. Audit labels judge the functions, so they do not vote."""
-    decisions = reviewed_labels(project).filter(user=person, audit=False, bulk=False)
+    decisions = reviewed_labels(project, bulk=False).filter(user=person, audit=False)
     rows = project.personal_labels.filter(by=person).order_by("pk").values_list(*ANSWERS)
     labels = pl.DataFrame(list(rows), schema=ANSWERS, orient="row")
     labels = labels.with_columns(taxonomy_of(project).follow(labels["categories"]))

@@ -1,10 +1,16 @@
+from collections import Counter
+
 import polars as pl
 
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
+from labeling.projects.taxonomy import taxonomy_of
+from labeling.review.ledger import current_places, ledger_of
+from labeling.review.models import LOCAL
 from labeling.storage import Memo
 
 _memo: Memo[list[tuple[str, int]]] = Memo()
+_by_category: Memo[Counter[int]] = Memo()
 
 
 def source_counts(project: Project) -> list[tuple[str, int]]:
@@ -27,6 +33,21 @@ def source_counts(project: Project) -> list[tuple[str, int]]:
         )
 
     return _memo.get(project.uid, snapshot.version, count)
+
+
+def category_counts(project: Project) -> Counter[int]:
+    """How many places have each category or one below it, decisions applied."""
+
+    def count() -> Counter[int]:
+        places: Counter[int] = Counter()
+        sets = current_places(project).select("categories", "retired").filter(~pl.col("retired"))
+        tree = taxonomy_of(project).tree
+        for ids, size in sets.group_by("categories").len().iter_rows():
+            places.update(dict.fromkeys(tree.with_ancestors(ids), size))
+        return places
+
+    version = snapshot_of(project).key, ledger_of(project).version(LOCAL)
+    return _by_category.get(project.uid, version, count)
 
 
 def country_counts(project: Project) -> list[tuple[str, int]]:

@@ -2,14 +2,13 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.api import ProjectAPI, validated
-from labeling.places.counts import source_counts
+from labeling.places.counts import category_counts, source_counts
 from labeling.projects import reshaping
 from labeling.projects.categories import (
     NewCategory,
@@ -21,7 +20,6 @@ from labeling.projects.categories import (
 from labeling.projects.models import Project, Role
 from labeling.projects.proposals import Proposer
 from labeling.projects.taxonomy import taxonomy_of
-from labeling.review.ledger import current_places
 
 
 class LabelSerializer(serializers.Serializer[Any]):
@@ -73,11 +71,7 @@ class SourceMapping(serializers.Serializer[Any]):
 
 
 def tree_of(project: Project) -> dict[str, Any]:
-    taxonomy = taxonomy_of(project)
-    places: Counter[int] = Counter()
-    sets = current_places(project).select("categories", "retired").filter(~pl.col("retired"))
-    for ids, count in sets.group_by("categories").len().iter_rows():
-        places.update(dict.fromkeys(taxonomy.tree.with_ancestors(ids), count))
+    taxonomy, places = taxonomy_of(project), category_counts(project)
     definitions = project.functions.values_list("definition", flat=True)
     functions = Counter(id for one in definitions for id in taxonomy.current(one.get("labels", ())))
     return {

@@ -168,7 +168,7 @@ def _undone(project: int) -> QuerySet[Step, int]:
     return steps.values_list("pk", flat=True)
 
 
-def reviewed_labels(project: Project) -> pl.DataFrame:
+def reviewed_labels(project: Project, *, bulk: bool = True) -> pl.DataFrame:
     """What reviewers say that places are, gold places left out.
 
     place, categories, weight, audit, bulk, user (an id). A bulk decision is no evidence of
@@ -177,16 +177,19 @@ def reviewed_labels(project: Project) -> pl.DataFrame:
     labelled = pl.col("labels") & ~IS_REMOVAL
     gold = pl.Series(gold_places(project), dtype=pl.UInt32).implode()
     weight = pl.when("bulk").then(BULK_WEIGHT).otherwise(1).cast(pl.Float32).alias("weight")
+    ledger = ledger_of(project)
+    rows = ledger.standing_rows()
+    if not bulk:
+        rows = rows[~ledger.decisions["bulk"].to_numpy()[rows]]
     return (
-        ledger_of(project)
-        .standing()
+        ledger.decisions[rows]
         .filter(labelled, ~pl.col("place").is_in(gold))
         .select("place", "categories", weight, "audit", "bulk", "user")
     )
 
 
 def audit_labels(project: Project) -> pl.DataFrame:
-    return reviewed_labels(project).filter("audit").select("place", "categories")
+    return reviewed_labels(project, bulk=False).filter("audit").select("place", "categories")
 
 
 def removed_places(project: Project) -> np.ndarray:

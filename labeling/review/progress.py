@@ -1,16 +1,17 @@
 """How far the review has come."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 
-from labeling.cultures.services import cultures_of
+from labeling.cultures.services import Cultures, cultures_of
 from labeling.projects.models import Project
 from labeling.review.board import Board, State, board_of
 from labeling.review.models import LOCAL, Action
-from labeling.review.suggestions import suggestions_of
+from labeling.review.suggestions import CHANGES_SOMETHING, still_as_seen
 
 BANDS = [0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1]
 
@@ -25,10 +26,10 @@ def progress_of(project: Project) -> dict[str, Any]:
         {
             "culture": code,
             "name": name,
-            "open": _open_in(code, local),
+            "open": waiting,
             "decided": len(ledger.standing_rows(code)) if ledger.made[code] else 0,
         }
-        for code, name in names.items()
+        for (code, name), waiting in zip(names.items(), _open_counts(local, names), strict=True)
     ]
     rows = [ledger.standing_rows(code) for code in ledger.made]
     columns = ledger.decisions.select("user", "action", "bulk", "confidence")
@@ -40,13 +41,19 @@ def progress_of(project: Project) -> dict[str, Any]:
     }
 
 
-def _open_in(culture: str, local: Board) -> int:
-    if culture and not local.ledger.made[culture]:
-        # A board takes 10 MB at 750,000 places, and most cultures are not being reviewed.
-        project, run = local.project, local.suggestions.run
-        places = suggestions_of(project, local.snapshot, run, culture).frame["place"].to_numpy()
-        return int(np.count_nonzero((local.state[places] < State.REMOVED) & ~local.is_gold[places]))
-    return int(np.count_nonzero(board_of(local.project, culture).state == State.OPEN))
+def _open_counts(local: Board, codes: Iterable[str]) -> Iterator[int]:
+    """A board takes 20 MB at 750,000 places, so a culture with no decisions is counted without."""
+    if run := local.suggestions.run:
+        cultures, seen = Cultures(run), still_as_seen(run, local.snapshot)
+        shut = np.flatnonzero(~seen | (local.is_gold | (local.state >= State.REMOVED))[: len(seen)])
+    for code in codes:
+        if code and not local.ledger.made[code]:
+            view = cultures.suggested(code)
+            offers = pl.col("confidence").is_not_null() & CHANGES_SOMETHING
+            offered = view.cases.select_seq(offers).to_series().to_numpy()
+            yield int(view.sizes.to_numpy()[offered].sum() - offered[view.case[shut]].sum())
+        else:
+            yield int(np.count_nonzero(board_of(local.project, code).state == State.OPEN))
 
 
 def _by_reviewer(standing: pl.DataFrame) -> list[dict[str, Any]]:

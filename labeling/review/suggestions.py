@@ -28,6 +28,10 @@ KINDS = {
 NO_SUGGESTIONS = pl.DataFrame(
     schema={"place": pl.UInt32, "categories": SET, "confidence": pl.Float32}
 )
+# Merging or retiring a category can leave nothing to suggest.
+CHANGES_SOMETHING = (pl.col("categories").list.len() > 0) & (
+    pl.col("categories") != pl.col("before")
+)
 
 
 @dataclass(frozen=True)
@@ -110,7 +114,7 @@ class Suggestions:
         return np.concatenate([ranked, later]).astype(np.uint32)
 
 
-_memos: dict[bool, Memo[Suggestions]] = {False: Memo(owners=16), True: Memo(owners=64)}
+_memos: dict[bool, Memo[Suggestions]] = {False: Memo(owners=16), True: Memo(owners=32)}
 _unchanged: Memo[Mask] = Memo()
 
 
@@ -132,12 +136,7 @@ def suggestions_of(
         if not cultures:
             frame = frame.with_columns(before=snapshot.frame["categories"].gather(frame["place"]))
         if run:
-            # Merging or retiring a category can leave nothing to suggest.
-            frame = frame.filter(
-                _still_as_seen(run, snapshot)[frame["place"]],
-                pl.col("categories").list.len() > 0,
-                pl.col("categories") != pl.col("before"),
-            )
+            frame = frame.filter(still_as_seen(run, snapshot)[frame["place"]], CHANGES_SOMETHING)
         return Suggestions(version, run, frame.rechunk(), snapshot.frame["search"], source)
 
     # A culture translates the local categories, so its suggestions follow local decisions.
@@ -145,7 +144,7 @@ def suggestions_of(
     return _memos[bool(culture)].update((project.uid, culture, run is None), key, build)
 
 
-def _still_as_seen(run: Run, snapshot: Snapshot) -> Mask:
+def still_as_seen(run: Run, snapshot: Snapshot) -> Mask:
     """A suggestion was made for a name and its imported categories, and lapses with them."""
 
     def compare() -> Mask:

@@ -45,13 +45,13 @@ def _open_counts(local: Board, codes: Iterable[str]) -> Iterator[int]:
     """A board takes 20 MB at 750,000 places, so a culture with no decisions is counted without."""
     if run := local.suggestions.run:
         cultures, seen = Cultures(run), still_as_seen(run, local.snapshot)
-        shut = np.flatnonzero(~seen | (local.is_gold | (local.state >= State.REMOVED))[: len(seen)])
+        in_review = seen & (~local.is_gold & (local.state < State.REMOVED))[: len(seen)]
     for code in codes:
         if code and not local.ledger.made[code]:
             view = cultures.suggested(code)
             offers = pl.col("confidence").is_not_null() & CHANGES_SOMETHING
             offered = view.cases.select_seq(offers).to_series().to_numpy()
-            yield int(view.sizes.to_numpy()[offered].sum() - offered[view.case[shut]].sum())
+            yield int(np.count_nonzero(offered.take(view.case) & in_review))
         else:
             yield int(np.count_nonzero(board_of(local.project, code).state == State.OPEN))
 

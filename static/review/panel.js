@@ -40,6 +40,13 @@ function nothingLeft() {
     return el("div", { class: "empty" }, el("p", {}, desk.problem), el("button", { onclick: () => next() }, "Try again"));
   }
   if (view.get("show") === "decided") return el("p", { class: "muted" }, "Choose a place in the list or on the map.");
+  const culture = view.get("culture");
+  if (culture && !view.isNarrowed()) {
+    return el("div", { class: "empty" },
+      el("h2", {}, `No suggestion is waiting for ${countries.of(culture)}`),
+      el("p", {}, "Either this run found nothing that is called otherwise there, or all of it is decided, skipped or in other hands. If you know an equivalence, add it."),
+      el("a", { class: "button", href: `${pages}cultures/equivalences/?culture=${encodeURIComponent(culture)}` }, "Equivalences"));
+  }
   return el("div", { class: "empty" },
     el("h2", {}, "Nothing left here"),
     el("p", {}, "Whatever matches these filters is decided, skipped, or in another reviewer's hands."),

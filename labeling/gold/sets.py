@@ -29,10 +29,13 @@ MAX_NAME = 100
 def stratified(places: pl.DataFrame, strata: Sequence[str], size: int, seed: int) -> pl.Series:
     """Place numbers in a random order. Each stratum has its share of them, to within one."""
     random = np.random.default_rng(seed)
-    ranked = places.select("place", *strata, lot=random.permutation(places.height))
+    # Sorting numbers is several times quicker than sorting each place's list of categories.
+    distinct = places.select(strata).unique().sort(strata).with_row_index("stratum")
+    numbered = places.join(distinct, on=strata, nulls_equal=True, maintain_order="left")
+    ranked = numbered.select("place", "stratum", lot=random.permutation(places.height))
     # Even steps through the strata laid end to end, so that a tiny stratum has its chance too.
     steps = (random.integers(places.height) + np.arange(size) * places.height) // size
-    return ranked.sort(*strata, "lot")["place"].gather(random.permutation(steps))
+    return ranked.sort("stratum", "lot")["place"].gather(random.permutation(steps))
 
 
 def drawable(project: Project) -> pl.DataFrame:

@@ -33,6 +33,8 @@ class Recipe:
     """How many networks check the imported categories."""
     least_steps: int = 0
     """Batches shrink on small data, so that an epoch has this many."""
+    most_steps: int | None = None
+    """Batches grow on large data, so that an epoch has this many: a small step is all overhead."""
     budget: int | None = None
     """Epochs are cut on large data, so that about this many examples are seen."""
     remainders: float = 0

@@ -4,6 +4,7 @@ The hash is our own because saved weights depend on it, and polars may change it
 release.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,6 +18,8 @@ BUCKETS = 1 << BITS
 ABSENT = 0
 LONGEST_NAME = 120
 LONGEST_GRAM = 5
+NAMES_IN_CACHE = 4096
+"""Few enough for their n-grams to stay in the processor's cache."""
 
 _BREAK = ord("\n")
 _FIRST_IDEOGRAPH = 0x2E80
@@ -34,10 +37,13 @@ class Grams:
     """(names + 1): each name's first position."""
 
 
-def hash_grams(names: pl.Series) -> tuple[Grams, Grams]:
+def hash_grams(names: pl.Series) -> Iterator[tuple[Grams, Grams]]:
     """Character n-grams ignore accents. Word n-grams keep them, and mark the ends of the name."""
     words = _bare_words(names)
-    return _characters(_code_points(strip_accents(words))), _words(_code_points(words))
+    bare = strip_accents(words)  # of all at once, which polars shares among the cores
+    for start in range(0, len(names), NAMES_IN_CACHE):
+        part = slice(start, start + NAMES_IN_CACHE)
+        yield _characters(_code_points(bare[part])), _words(_code_points(words[part]))
 
 
 def hash_words(names: pl.Series) -> tuple[Grams, Grams]:

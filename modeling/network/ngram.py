@@ -1,6 +1,5 @@
 """The default encoder: a TF-IDF weighted sum of n-gram embeddings."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,6 +33,7 @@ class NgramEncoder(Encoder):
         head_learning_rate=3e-3,
         folds=3,
         least_steps=40,
+        most_steps=200,
         budget=600_000,
         remainders=0.3,
         finishing_epochs=2,
@@ -56,8 +56,8 @@ class NgramEncoder(Encoder):
     @classmethod
     def for_names(cls, names: pl.Series, settings: Settings) -> Self:
         counts = np.zeros(BUCKETS, np.int64)
-        for part in _parts(names.unique(maintain_order=True)):
-            for grams in hash_grams(part):
+        for part in hash_grams(names.unique(maintain_order=True)):
+            for grams in part:
                 np.add.at(counts, grams.buckets.ravel(), 1)
         counts[ABSENT] = 0
         seen = np.flatnonzero(counts)
@@ -77,7 +77,7 @@ class NgramEncoder(Encoder):
         return cls(torch.zeros(grams, dtype=torch.int64), torch.zeros(grams))
 
     def tokenize(self, names: pl.Series) -> Tokens:
-        parts = (hash_grams(part) for part in _parts(names))
+        parts = hash_grams(names)
         return sparse.vstack([_side_by_side(*map(self._weigh, part)) for part in parts])
 
     def _weigh(self, grams: Grams) -> sparse.csr_array:
@@ -112,12 +112,6 @@ class NgramEncoder(Encoder):
 
     def optimizers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
         return [RowAdagrad(self.table, learning_rate)]
-
-
-def _parts(names: pl.Series) -> Iterator[pl.Series]:
-    """Few enough names for their n-grams to stay in the processor's cache."""
-    step = NgramEncoder.names_at_once
-    return (names.slice(start, step) for start in range(0, len(names), step))
 
 
 def _side_by_side(characters: sparse.csr_array, words: sparse.csr_array) -> sparse.csr_array:

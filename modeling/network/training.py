@@ -63,6 +63,8 @@ def adapt(recipe: Recipe, settings: Settings, examples: int, categories: int) ->
     batch_size, epochs, finishing_epochs = recipe.batch_size, recipe.epochs, recipe.finishing_epochs
     if recipe.least_steps:
         batch_size = min(batch_size, max(SMALLEST_BATCH, examples // recipe.least_steps))
+    if recipe.most_steps:
+        batch_size = max(batch_size, examples // recipe.most_steps)
     if recipe.budget:
         cost = examples * (1 + categories / CATEGORIES_THAT_DOUBLE_A_STEP)
         epochs = min(epochs, math.ceil(recipe.budget / cost))

@@ -46,13 +46,13 @@ def test_each_encoder_learns_and_predicts_the_same_after_loading(encoder, tiny, 
 
 
 def test_the_hash_never_changes_because_saved_weights_depend_on_it():
-    characters, words = hash_grams(pl.Series(["chợ đêm"]))
+    characters, words = next(hash_grams(pl.Series(["chợ đêm"])))
     assert characters.buckets[1].tolist() == [0, 3097540, 2839574, 140071, 133637]
     assert words.buckets[0].tolist() == [1213991, 3793571, 2954962, 981862, 0]
 
 
 def test_characters_ignore_accents_and_words_keep_them():
-    market, dog = (hash_grams(pl.Series([name])) for name in ("chợ", "chó"))
+    market, dog = (next(hash_grams(pl.Series([name]))) for name in ("chợ", "chó"))
     assert np.array_equal(market[0].buckets, dog[0].buckets)
     assert market[1].buckets[0, 0] != dog[1].buckets[0, 0]
 

@@ -9,7 +9,9 @@ from modeling.errors import InputError
 from modeling.network import examples
 from modeling.network.context import discretize
 from modeling.network.lstm import LstmEncoder
-from modeling.network.training import batches
+from modeling.network.ngram import NgramEncoder
+from modeling.network.training import adapt, batches
+from modeling.settings import Settings
 from tests.model.towns import (
     BANK,
     HOTEL,
@@ -107,3 +109,11 @@ def test_a_run_in_which_nothing_fits_fails_with_advice(monkeypatch):
     with_memory_for(0, monkeypatch)
     with pytest.raises(InputError, match="smaller transformer"):
         run(town(), encoder="lstm")
+
+
+def test_batches_grow_with_the_data_unless_their_size_is_set():
+    def size(examples, **settings):
+        return adapt(NgramEncoder.recipe, Settings(**settings), examples, 15).batch_size
+
+    assert [size(examples) for examples in (100, 20_000, 200_000)] == [16, 256, 1000]
+    assert size(200_000, batch_size=32) == 32

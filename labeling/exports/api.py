@@ -9,10 +9,12 @@ from rest_framework.request import Request
 
 from labeling.api import ProjectAPI, validated
 from labeling.exports.download import download
+from labeling.exports.models import file_name
 from labeling.exports.tables import EXPORTS, Wanted, export_table, functions_file
 from labeling.log.services import log
 from labeling.projects.access import require
 from labeling.projects.models import Role
+from modeling.countries import country_code
 
 
 class ExportQuery(serializers.Serializer[Any]):
@@ -31,7 +33,8 @@ class ExportAPI(ProjectAPI):
             raise Http404(f"The exports are {', '.join(EXPORTS)}.")
         require(self.role, EXPORTS[what].role)
         wanted = Wanted(self.project, by=self.user, **validated(ExportQuery, request.query_params))
-        table, name = export_table(what, wanted), f"{slug}-{what}.{extension}"
+        table = export_table(what, wanted)
+        name = file_name(slug, what, wanted.culture and country_code(wanted.culture), extension)
         if (what, extension) == ("functions", "json"):
             content = io.BytesIO(functions_file(self.project, wanted.limit).encode())
             response = FileResponse(content, as_attachment=True, filename=name)

@@ -5,6 +5,15 @@ from django.db import models
 from labeling.jobs.models import Job
 
 
+def file_name(slug: str, what: str, culture: str, extension: str) -> str:
+    """With the culture, so that one download does not overwrite another.
+
+    >>> file_name("city", "places", "", "csv"), file_name("city", "places", "JP", "csv")
+    ('city-places.csv', 'city-places-JP.csv')
+    """
+    return "-".join(filter(None, (slug, what, culture))) + f".{extension}"
+
+
 class Workbook(models.Model):
     """An export as xlsx, which takes too long to write while a page waits. A worker does it."""
 
@@ -14,7 +23,7 @@ class Workbook(models.Model):
     since = models.DateTimeField(null=True)
 
     def __str__(self) -> str:
-        return f"{self.job.project.slug}-{self.what}.xlsx"
+        return file_name(self.job.project.slug, self.what, self.culture, "xlsx")
 
     @property
     def path(self) -> Path:

@@ -73,7 +73,7 @@ def _pieces(sheets: list[Any], hints: Hints) -> Iterator[Piece]:
         if len(spellings) == len(best.header) and len(set(one.columns())) == len(header):
             header = [spellings.get(headers.key(name), name) for name in header]
         above = one.header_row if one.rank or one in alike else 0
-        records = itertools.islice(_rows(one.cells), above, None)
+        records: Iterator[list[str]] = itertools.islice(_rows(one.cells), above, None)
         if above:
             records = grid.without_repeats(records, one.header)
         row += above

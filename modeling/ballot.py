@@ -95,7 +95,7 @@ class Ballot:
         places = self.place[-1] + 1  # near enough, and votes show no more
         noticed = (len(self.firsts) - matches + 1) / (places - matches + 1)
         wrong = np.bincount(source, self.contradicted) / matches / noticed
-        return np.minimum(1 - wrong, FUNCTION_PRIOR)
+        return np.asarray(np.minimum(1 - wrong, FUNCTION_PRIOR))
 
     def by_majority(self, voting: Mask) -> pl.DataFrame:
         backing = self._sum(voting[self.backer])

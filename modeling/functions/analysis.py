@@ -30,6 +30,10 @@ class Tally:
     What is unchanged since an `earlier` tally, of the same places and tree, is taken from that.
     """
 
+    place: Ints
+    voter: Ints
+    label: Ints
+
     def __init__(
         self,
         places: int,
@@ -94,7 +98,7 @@ class Tally:
     def newest(self, without: int | None = None) -> Ints:
         """For each place, the label of the last function that votes on it, or NONE."""
         label = self._newest.copy()
-        if without in self.matches:
+        if without is not None and without in self.matches:
             places = self.matches[without].place
             position, rows = self.on(places, without)
             label[places] = NONE

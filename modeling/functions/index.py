@@ -181,7 +181,8 @@ def ranges(starts: Ints, counts: Ints, steps: Ints | int = 1) -> Ints:
     """
     bounds = offsets(counts)
     each = steps if isinstance(steps, int) else np.repeat(steps, counts)
-    return np.arange(bounds[-1]) * each + np.repeat(starts - bounds[:-1] * steps, counts)
+    joined: Ints = np.arange(bounds[-1]) * each + np.repeat(starts - bounds[:-1] * steps, counts)
+    return joined
 
 
 def offsets(counts: Ints) -> Ints:

@@ -39,7 +39,7 @@ class Sets:
         return len(self.stated)
 
     def __getitem__(self, label: int | np.integer) -> LabelSet:
-        return self.stated[label]
+        return self.stated[int(label)]
 
     def __add__(self, other: "Sets") -> "Sets":
         members, sizes = np.append(self.members, other.members), np.append(self.sizes, other.sizes)
@@ -66,13 +66,14 @@ class Sets:
 
     def within(self, mine: Ints, other: "Sets", theirs: Ints) -> Mask:
         """Row by row, whether theirs says all that mine says."""
-        return np.equal(self._shared(mine, other, theirs), self.sizes[mine])
+        sizes: Ints = self.sizes[mine]
+        return np.equal(self._shared(mine, other, theirs), sizes)
 
     def _shared(self, mine: Ints, other: "Sets", theirs: Ints) -> Ints:
         if len(self) * len(other) < len(mine):  # a table of all pairs is the smaller job
             left, right = np.divmod(np.arange(len(self) * len(other)), len(other))
             table = self._shared(left, other, right)
-            return table[mine.astype(np.intp) * len(other) + theirs]
+            return table.take(mine.astype(np.intp) * len(other) + theirs)
         categories, row = self.expand(mine)
         wanted = theirs[row].astype(np.int64) << 32 | categories
         found = other._keys[np.searchsorted(other._keys[:-1], wanted)] == wanted

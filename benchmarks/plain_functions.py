@@ -3,7 +3,7 @@
     python -m benchmarks.plain_functions test.json [--half odd] [--seeds 0 1 2]
 
 A set is made from the even half alone, which a seed splits in two by name. The *read* quarter gives
-the keywords and their order. They are added until majority vote reaches 0.87 on the other quarter.
+the keywords and their order. They are added until majority vote on the other reaches `--aim`.
 """
 
 import argparse
@@ -91,7 +91,7 @@ def mined(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
 
 
 def plain_set(
-    gold: pl.DataFrame, ids: Mapping[str, int], keywords: Keywords, seed: int
+    gold: pl.DataFrame, ids: Mapping[str, int], keywords: Keywords, seed: int, aim: float
 ) -> Functions:
     """`gold` and `ids` are those of `read_wemap`."""
     random = np.random.default_rng(seed)
@@ -114,7 +114,7 @@ def plain_set(
         labels = Ballot(votes, tree).by_majority(np.ones(votes.height, bool))
         return metrics.score(metrics.imported(unread), labels).weighted_f1.value
 
-    return first(bisect_left(range(ordered.height), MAJORITY_F1, FUNCTIONS, key=majority_f1))
+    return first(bisect_left(range(ordered.height), aim, FUNCTIONS, key=majority_f1))
 
 
 def main() -> None:
@@ -122,12 +122,13 @@ def main() -> None:
     parser.add_argument("wemap", type=Path)
     parser.add_argument("--half", choices=("even", "odd"), default="even")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument("--aim", type=float, default=MAJORITY_F1, help="majority vote's score")
     options = parser.parse_args()
     gold, ids = read_wemap(options.wemap)
     places = as_places(gold.select("name"))
     truth = metrics.imported(gold).filter(gold["half"] == options.half)
     sets = {WRITTEN.name: read_functions(WRITTEN)[0]} | {
-        f"{keywords.__name__}, seed {seed}": plain_set(gold, ids, keywords, seed)
+        f"{keywords.__name__}, seed {seed}": plain_set(gold, ids, keywords, seed, options.aim)
         for keywords in (from_pack, mined)
         for seed in options.seeds
     }

@@ -82,7 +82,9 @@ def _label_models(site: Site, places: pl.DataFrame, objects: list[dict[str, Any]
     objects = [one | {"labels": [one["labels"][0].split(" > ")[0]]} for one in objects]
     ids = {name: id for id, name in enumerate(sorted({one["labels"][0] for one in objects}))}
     votes = votes_from_objects(objects, places, ids)
-    ours = _timed(lambda: weak_labels(votes, Tree(dict.fromkeys(ids.values()))))
+    tree = Tree(dict.fromkeys(ids.values()))
+    weak_labels(votes.head(1000), tree)  # loads what both need of torch
+    ours = _timed(lambda: weak_labels(votes, tree))
     matrix = np.full((places.height, len(objects)), -1, np.int8)
     matrix[votes["place"], votes["voter"] - 1] = votes["categories"].list.first()
 

@@ -100,6 +100,10 @@ def _marked(seconds: float) -> str:
     return f"**{duration(seconds)}**" if seconds > INSTANT else duration(seconds)
 
 
+def _ratio(times: float) -> str:
+    return f"{times:.2g}×" if times < 10 else f"{times:,.0f}×"
+
+
 def _gigabytes(peak: int) -> str:
     return f"{peak / 1e9:.2f} GB"
 
@@ -132,7 +136,7 @@ def _calls(results: list[Result]) -> str:
 
 def _peers(results: list[Result]) -> str:
     rows = (
-        (r.shown, duration(r.median), duration(r.ours), f"{r.median / r.ours:,.1f}×", r.scaled)
+        (r.shown, duration(r.median), duration(r.ours), _ratio(r.median / r.ours), r.scaled)
         for r in results
         if r.ours
     )

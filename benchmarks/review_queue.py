@@ -5,6 +5,8 @@
 The even half's labels stand in for a reviewer. By default that half is split again by name, into a
 part that answers and a part that is scored. `--half odd` is for final figures: the whole even half
 may answer, and the odd half is scored. All names are trained on, and no scored label is.
+
+The default functions are the Vietnamese pack without every fourth, which leaves room to improve.
 """
 
 import argparse
@@ -15,7 +17,7 @@ import numpy as np
 import polars as pl
 
 from benchmarks.training import as_places, read_functions
-from benchmarks.wemap import read_wemap
+from benchmarks.wemap import PACK, read_wemap
 from modeling import metrics, pipeline
 from modeling.functions.files import votes_from_objects
 from modeling.review_queue import most_useful_first
@@ -23,15 +25,16 @@ from modeling.settings import Settings
 from modeling.text import normalize
 from modeling.tree import Tree
 
-PLAIN_FUNCTIONS = Path(__file__).parent / "data" / "plain_vi.json"
 ROUNDS, ANSWERS_A_ROUND = 5, 100
 ORDERS = ("queue", "random")
 
 
 class Simulation:
-    def __init__(self, wemap: Path, functions: Path, half: str) -> None:
+    def __init__(self, wemap: Path, functions: Path | None, half: str) -> None:
         gold, ids = read_wemap(wemap)
-        objects, self.abbreviations = read_functions(functions)
+        objects, self.abbreviations = read_functions(functions or PACK)
+        if functions is None:
+            del objects[3::4]
         self.places = as_places(gold.select("name"))
         self.votes = votes_from_objects(objects, self.places, ids, self.abbreviations)
         self.tree = Tree(dict.fromkeys(ids.values()))
@@ -85,7 +88,7 @@ def show(title: str, values: np.ndarray, style: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wemap", type=Path)
-    parser.add_argument("--functions", type=Path, default=PLAIN_FUNCTIONS)
+    parser.add_argument("--functions", type=Path)
     parser.add_argument("--half", choices=("even", "odd"), default="even")
     parser.add_argument("--seeds", type=int, default=3)
     options = parser.parse_args()

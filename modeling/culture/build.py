@@ -103,6 +103,7 @@ class Study:
         ).with_row_index("place")
         self.guesses, self.tree, self.model = guesses["categories"], tree, model
         self.seed, self.names = seed, names
+        self._usage: Usage | None = None
 
     def learn(self, settings: CultureSettings) -> Evidence:
         """For every country, asked for or not: its places are foreign to all the others."""
@@ -181,7 +182,7 @@ class Study:
 
         # With no split behind it, a finer category needs the place's own country to be known to
         # say otherwise, and the swap to agree with the cue.
-        usage = Usage(evidence.usage, self.tree)
+        usage = self._usage = self._usage or Usage(evidence.usage, self.tree)
         pairs = found.select("country", "target", "source").unique()
         avoided = pl.Series([usage.avoids(*pair) for pair in pairs.iter_rows()], dtype=pl.Boolean)
         found = found.join(pairs.with_columns(avoided=avoided), on=pairs.columns, nulls_equal=True)

@@ -2,17 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
+from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import FeatureUnion
 from threadpoolctl import threadpool_limits
 
 from modeling.culture.chains import fold
 from modeling.culture.equivalence import Equivalence, Kind
-from modeling.culture.resemblance import grams
+from modeling.culture.resemblance import in_both_scripts
 
 NAMES_PER_CLASS = 600
 MOST_TARGETS = 6
@@ -85,8 +87,14 @@ def _choose(
     """`background` has names of the same country. What is common in them counts for less."""
     if examples["label"].n_unique() < 2:
         return np.full(len(names), SOMETHING_ELSE), np.zeros(len(names))
+    grams = partial(
+        TfidfVectorizer, sublinear_tf=True, preprocessor=in_both_scripts, dtype=np.float32
+    )
     vectorizer = FeatureUnion(
-        [("letters", grams("char_wb", 1, 5)), ("words", grams("word", 1, 2))],
+        [
+            ("letters", grams(analyzer="char_wb", ngram_range=(1, 5))),
+            ("words", grams(token_pattern=r"\S+", ngram_range=(1, 2))),
+        ],
         transformer_weights={"words": 0.5},
     )
     taught = vectorizer.fit_transform(fold(pl.concat([examples["name"], background])))

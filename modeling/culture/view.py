@@ -125,11 +125,11 @@ class View:
     @cached_property
     def counts(self) -> Counter[int]:
         """Places by category, as this culture sees them."""
-        return self._count(self._sizes, AFTER, self.origin and self.origin.counts)
+        return self._count(self._sizes, AFTER, self.origin.counts if self.origin else None)
 
     @cached_property
     def counts_at_home(self) -> Counter[int]:
-        return self._count(self._sizes, BEFORE, self.origin and self.origin.counts_at_home)
+        return self._count(self._sizes, BEFORE, self.origin.counts_at_home if self.origin else None)
 
     def count_among(self, places: NDArray[np.intp], sets: pl.Expr) -> Counter[int]:
         return self._count(_sized(np.bincount(self.case[places])), sets)

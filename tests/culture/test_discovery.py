@@ -60,7 +60,7 @@ def test_a_word_with_another_meaning_there_is_no_convention():
 
 def test_a_finer_category_that_another_word_explains_is_no_split():
     places = world_with(
-        ("TR", "{} Baklava Bakery", "Pastry Shop", 9), ("TR", "{} Bakery", "Bakery", 20)
+        ("TR", "{} Baklava Bakery", "Pastry Shop", 36), ("TR", "{} Bakery", "Bakery", 40)
     )
     assert not learned(places, "TR")
 

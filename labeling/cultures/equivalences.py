@@ -39,7 +39,7 @@ class Entry:
     rejected_in: str | None
     """The culture in which the same two categories were rejected, if that is what rejects this."""
     suggestions: dict[str, int]
-    """Its open suggestions, by the culture that they are made to, the most first."""
+    """Its open suggestions, by the culture that they are made to: its own, then the most first."""
 
     @property
     def total(self) -> int:
@@ -146,5 +146,7 @@ def _entry(
         examples=[name for name in one.examples if name not in hidden],
         status=status,
         rejected_in=rejected_in,
-        suggestions=dict((+suggestions).most_common()),
+        suggestions=dict(
+            sorted((+suggestions).most_common(), key=lambda pair: pair[0] != one.culture)
+        ),
     )

@@ -47,8 +47,14 @@ def table(request: HttpRequest, project: Project) -> HttpResponse:
     text = request.GET.get("q", "").casefold()
     rows = [row for row in comparing.table(cultures) if text in row.category["path"].casefold()]
     page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
-    codes = [one.code for one in context["ready"]]
+    # The table scrolls sideways, and the cultures that differ should not be the ones out of sight.
+    views = {one: cultures.counted(one.code) for one in context["ready"]}
+    alike = [one for one, view in views.items() if view.counts == view.counts_at_home]
+    columns = [*(one for one in views if one not in alike), *alike]
+    codes = [one.code for one in columns]
     context |= {
+        "columns": columns,
+        "alike": alike,
         "page": page,
         "rows": [(row, [_shaded(row, code) for code in codes]) for row in page],
         "job": view_jobs(project).filter(created_at__gt=cultures.run.job.created_at).first(),
@@ -78,6 +84,8 @@ def equivalences(request: HttpRequest, project: Project) -> HttpResponse:
     context |= {
         "page": Paginator(found, PAGE).get_page(request.GET.get("page")),
         "any": bool(entries),
+        "only_culture": not any(value for name, value in wanted.items() if name != "culture")
+        and next((one for one in context.get("ready", ()) if one.code == wanted["culture"]), None),
         "wanted": wanted,
         "kinds": list(Kind),
         "statuses": list(Status),

@@ -48,7 +48,11 @@ const onSubmit = () => form.requestSubmit();
 const target = picker(document.getElementById("add-target"), { label: "This culture says", single: true, onSubmit });
 const source = picker(document.getElementById("add-source"), { label: "Where others say", single: true, onSubmit });
 
-document.getElementById("open-add").addEventListener("click", () => dialog.showModal());
+document.getElementById("open-add").addEventListener("click", () => {
+  // The filter may have changed since the page came.
+  form.culture.value = document.querySelector("[role=search] [name=culture]").value || form.culture.value;
+  dialog.showModal();
+});
 document.getElementById("add-cancel").addEventListener("click", () => dialog.close());
 form.addEventListener("submit", async (event) => {
   event.preventDefault();

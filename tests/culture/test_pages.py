@@ -160,7 +160,9 @@ def test_retired_places_leave_the_table(city, api_of, command, tmp_path):
     assert renaming["suggestions"]["US"] == 24
 
 
-def test_a_project_with_functions_alone_has_cultures(project, add_places, command, tmp_path):
+def test_a_project_with_functions_alone_has_cultures(
+    project, add_places, page_of, command, tmp_path
+):
     add_places(project, world().drop("categories").to_dicts())
     everywhere = {"name": "food", "kind": "pattern", "labels": ["food"], "pattern": " "}
     (tmp_path / "functions.json").write_text(json.dumps([everywhere]))
@@ -169,6 +171,11 @@ def test_a_project_with_functions_alone_has_cultures(project, add_places, comman
     command("export", "city", "predictions", "--culture", "PT", "--output", tmp_path / "pt.csv")
     cultures = json.loads(command("report", "city", "cultures", "--json"))["cultures"]
     assert sorted(one["code"] for one in cultures) == ["BR", "FR", "GR", "JP", "PT", "TR", "US"]
+
+    # One function for all countries leaves them nothing to differ in, and the pages say so.
+    page = page_of("reviewer")
+    assert "No count differs for" in page.get(PAGE).text
+    assert "No equivalences for Japan" in page.get(f"{PAGE}equivalences/", {"culture": "JP"}).text
 
 
 def test_a_missing_view_is_computed_and_a_tiny_culture_says_so(

@@ -34,7 +34,7 @@ class Simulation:
         gold, ids = read_wemap(wemap)
         objects, self.abbreviations = read_functions(functions or PACK)
         if functions is None:
-            del objects[3::4]
+            del objects[1::4]
         self.places = as_places(gold.select("name"))
         self.votes = votes_from_objects(objects, self.places, ids, self.abbreviations)
         self.tree = Tree(dict.fromkeys(ids.values()))

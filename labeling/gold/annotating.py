@@ -32,7 +32,8 @@ def _parts(gold_set: int, user: int) -> QuerySet[Annotator]:
     """With `team` filled in, which saves a query while others wait for the lock."""
     present = Annotator.objects.filter(gold_set=gold_set, removed=False)
     team = present.filter(main=True).values("gold_set").annotate(size=Count("pk")).values("size")
-    return present.filter(user=user).annotate(team=Coalesce(Subquery(team), 0)).order_by("pk")
+    parts = present.filter(user=user).order_by("pk")
+    return parts.annotate(team=Coalesce(Subquery(team), 0))  # type: ignore[no-redef]
 
 
 def annotator_in(gold_set: GoldSet, user: User) -> Annotator:

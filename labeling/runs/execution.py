@@ -3,11 +3,13 @@
 from contextlib import suppress
 from dataclasses import asdict
 
+import numpy as np
 import polars as pl
 from django.db import transaction
 
 from labeling.cultures.services import rules_of
 from labeling.functions.services import abbreviations_of, function_versions, votes_for_run
+from labeling.gold.services import gold_places
 from labeling.jobs import services as jobs
 from labeling.jobs import workers
 from labeling.places.snapshot import snapshot_of
@@ -112,7 +114,7 @@ def execute(run: Run, progress: Progress) -> None:
         "held_out": len(held_out),
         "trained_on": result.trained_on,
         "device": result.device,
-        "suggestions": result.suggestions.height,
+        "suggestions": int((~np.isin(result.suggestions["place"], gold_places(project))).sum()),
     }
     with transaction.atomic():
         jobs.finish(run.job)

@@ -54,9 +54,9 @@ def ask_for_places(
     pl.DataFrame(places, infer_schema_length=None).write_parquet(file)
     file.seek(0)
     asked = ask_for_file(project, file, "places.parquet", culture=culture, by=by)
-    deadline = time.monotonic() + SECONDS_TO_WAIT
+    deadline, pause = time.monotonic() + SECONDS_TO_WAIT, 0.005
     while asked.job.is_open and time.monotonic() < deadline:
-        time.sleep(0.01)
+        time.sleep(pause := min(pause * 1.2, 0.25))
         asked.job.refresh_from_db(fields=["state"])
     return predictions_of(project, by).get(pk=asked.pk)
 

@@ -5,7 +5,7 @@ import polars as pl
 from labeling.cultures.following import tree_with_retired
 from labeling.cultures.services import Cultures, folder_of, require_enough_data
 from labeling.places.snapshot import snapshot_of
-from labeling.review.ledger import held_out_places
+from labeling.review.ledger import held_out_places, undecided
 from labeling.runs.models import Run
 from labeling.runs.results import table_of
 from labeling.storage import written
@@ -33,7 +33,7 @@ def ensure_view(run: Run, text: str, progress: Progress = silent) -> str:
         .then(pl.col("categories").list.head(0))
         .otherwise("categories"),
     )
-    places = with_votes(places, table_of(run, "weak-labels"))
+    places = with_votes(places, undecided(run.project, table_of(run, "weak-labels")))
     model = Model.load(run.folder / "model")
     guesses = table_of(run, "predictions")
     study = Study(

@@ -192,6 +192,11 @@ def audit_labels(project: Project) -> pl.DataFrame:
     return reviewed_labels(project, bulk=False).filter("audit").select("place", "categories")
 
 
+def undecided(project: Project, rows: pl.DataFrame) -> pl.DataFrame:
+    """The rows whose `place` no reviewer has decided locally."""
+    return rows.join(ledger_of(project).standing().select("place"), on="place", how="anti")
+
+
 def removed_places(project: Project) -> np.ndarray:
     """Those marked closed, duplicate or not a place."""
     return ledger_of(project).standing().filter(IS_REMOVAL)["place"].to_numpy()

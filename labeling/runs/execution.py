@@ -14,7 +14,13 @@ from labeling.jobs import services as jobs
 from labeling.jobs import workers
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.taxonomy import taxonomy_of
-from labeling.review.ledger import audit_labels, current_places, held_out_places, reviewed_labels
+from labeling.review.ledger import (
+    audit_labels,
+    current_places,
+    held_out_places,
+    reviewed_labels,
+    undecided,
+)
 from labeling.runs import scoring, services
 from labeling.runs.models import Run
 from labeling.runs.results import Table, active_run, outcome_of
@@ -86,7 +92,7 @@ def execute(run: Run, progress: Progress) -> None:
                 folder / "cultures", known, result.predictions, tree, result.model,
                 CultureSettings(**run.culture_settings), settings.seed, progress, result.names,
                 rules_of(project).rulings, sharing.differences if sharing else None,
-                result.weak_labels.labels,
+                undecided(project, result.weak_labels.labels),
             )  # fmt: skip
         with stage("saving"):
             result.model.save(folder / "model")

@@ -73,7 +73,10 @@ def model_text(report: dict[str, Any]) -> str:
 
 
 def method_rows(scores: dict[str, Any]) -> list[tuple[str, list[dict[str, float]]]]:
-    methods = scores.get("methods", {})
+    """One that never answers, such as imports that have no categories, gets no row."""
+    methods = {
+        key: one for key, one in scores.get("methods", {}).items() if one["micro_f1"]["value"]
+    }
     return [(title, measures_of(methods[key])) for key, title in METHODS.items() if key in methods]
 
 

@@ -38,7 +38,7 @@ def score_run(
         "methods": {
             method: asdict(metrics.score(truth, answers[method]))
             for method in METHODS
-            if method != against and answers[method]["categories"].list.len().sum()
+            if method != against
         },
         "categories": metrics.by_category(truth, outcome).filter(pl.col("support") > 0).to_dicts(),
         "confusions": metrics.confusions(truth, outcome).to_dicts(),

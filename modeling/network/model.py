@@ -138,7 +138,8 @@ class Model(torch.nn.Module):
             context = self.context.number(discretize(places))
         else:
             context = self.context.swapped(culture, places.height)
-        elsewhere = torch.from_numpy(self.context.is_elsewhere(context))
+        located = places["lat"].is_not_null().to_numpy() & (culture is None)
+        elsewhere = torch.from_numpy(self.context.is_elsewhere(context) & located)
         discount = (-LOCAL_FREQUENCY * self.calibration.frequency.T).exp()
         # Filled in place: small arrays that outlived each part would pin the large ones' memory.
         shape = places.height, min(TOP, len(self.categories))

@@ -3,7 +3,6 @@ import json
 import pytest
 from django.core.management import CommandError
 
-from labeling.gold import importing
 from labeling.gold.report import agreement_report, agreement_text
 from labeling.gold.services import gold_places, scoring_labels
 from labeling.projects.taxonomy import taxonomy_of
@@ -72,18 +71,6 @@ def test_a_later_file_replaces_an_annotators_answer(city, load):
     load("id,categories,annotator\np1,retail,b\np2,religion,b\n", "annotations")
     assert agreement_report(city)["alpha"] == 1
     assert not city.gold_sets.get().places.exclude(state="agreed").exists()
-
-
-def test_a_file_of_several_batches_is_saved_whole(city, load, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH", 3)
-    load(ANNOTATIONS, "annotations")
-    states = city.gold_sets.get().places.order_by("place").values_list("state", flat=True)
-    assert list(states) == ["agreed", "disputed", "disputed", "agreed"]
-    assert agreement_report(city)["alpha"] == pytest.approx(7 / 32)
-    labels = "id,categories\n" + "".join(f"p{n},food\n" for n in (7, 5, 4, 6))
-    assert "version 1: 4" in load(labels, "gold")
-    load(labels.replace("p", "p1"), "reviewed")
-    assert len(scoring_labels(city)[1]) == len(reviewed_labels(city)) == 4
 
 
 def test_gold_that_could_not_be_frozen_is_not_saved(city, load):

@@ -61,6 +61,7 @@ def test_what_was_common_in_training_counts_for_less_in_another_city():
     here, there = (answers(model, *names, lat=lat, lon=9.2) for lat in (45.5, 35.6))
     assert there.count([RAMEN]) > here.count([RAMEN]) + 7
     assert there[:200] == [[PIZZA]] * 200
+    assert there.count([RAMEN]) > answers(model, *names).count([RAMEN])  # no place is not elsewhere
 
 
 def test_a_culture_replaces_every_input_that_could_give_the_home_away(model):

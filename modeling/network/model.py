@@ -135,10 +135,11 @@ class Model(torch.nn.Module):
         the network has never been, sets that were common in training count for less.
         """
         if culture is None:
-            context = self.context.number(discretize(places))
+            inputs = discretize(places)
+            context, located = self.context.number(inputs), inputs["cell"].is_not_null().to_numpy()
         else:
             context = self.context.swapped(culture, places.height)
-        located = places["lat"].is_not_null().to_numpy() & (culture is None)
+            located = np.zeros(places.height, bool)
         elsewhere = torch.from_numpy(self.context.is_elsewhere(context) & located)
         discount = (-LOCAL_FREQUENCY * self.calibration.frequency.T).exp()
         # Filled in place: small arrays that outlived each part would pin the large ones' memory.

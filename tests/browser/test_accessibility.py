@@ -13,8 +13,11 @@ from tests.visitor import Project, Visitor
 
 HOME = "/projects/axe"
 RUN_AXE = """async ([part, options]) => {
-  await new Promise(requestAnimationFrame); // for a page that follows the theme by script
-  await Promise.allSettled(document.getAnimations().map((fading) => fading.finished));
+  // A page may follow the theme by script, and a fading colour starts its heirs fading in turn.
+  for (let calm = 0; calm < 3; calm++) {
+    await new Promise(requestAnimationFrame);
+    if (document.getAnimations().some((one) => one.playState === "running")) calm = -1;
+  }
   return (await axe.run(document.querySelector(part), options)).violations;
 }"""
 LAPTOP, TABLET = {"width": 1366, "height": 768}, {"width": 820, "height": 1100}

@@ -15,7 +15,7 @@ import pycountry
 from babel.languages import get_official_languages
 
 from modeling.errors import InputError
-from modeling.text import normalize, strip_accents
+from modeling.text import fold
 
 # ISO has assigned Kosovo no code, and XK is the one in common use.
 KOSOVO = {"alpha_2": "XK", "alpha_3": "XKX", "name": "Kosovo"}
@@ -121,7 +121,7 @@ def _names(record: dict[str, str]) -> list[str]:
 def _keys(written: pl.Series) -> pl.Series:
     # The slash stays, so that a spreadsheet's "N/A" is not Namibia.
     return (
-        strip_accents(normalize(written))
+        fold(written)
         .str.replace(r"^the ", "")
         .str.replace(r"^st\b", "saint")
         .str.replace("&", "and")

@@ -74,6 +74,11 @@ def strip_accents(names: pl.Series) -> pl.Series:
     return _apply(names, bare.str.replace_many(_STROKES))
 
 
+def fold(names: pl.Series) -> pl.Series:
+    """Raw names as search and the cultures compare them: normalised, and without accents."""
+    return strip_accents(normalize(names))
+
+
 def tokenize(names: pl.Series) -> pl.Series:
     """A token keeps the space before it, so the tokens of a normalised name add up to it.
 

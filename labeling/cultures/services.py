@@ -179,9 +179,7 @@ class Cultures:
 
     def _as_relabels(self, rows: np.ndarray) -> pl.DataFrame:
         decided = self.ledger.decisions.select("place", "categories")[rows].drop_nulls()
-        return decided.with_columns(
-            snapshot_of(self.project).frame["country"].gather(decided["place"])
-        )
+        return decided.with_columns(self.snapshot.frame["country"].gather(decided["place"]))
 
 
 def folder_of(run: Run) -> Path:

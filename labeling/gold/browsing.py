@@ -10,7 +10,8 @@ from labeling.gold.blindness import look
 from labeling.gold.gate import reference_of
 from labeling.gold.models import GoldSet
 from labeling.gold.report import agreement_of, answers_of
-from labeling.places.snapshot import searchable, snapshot_of
+from labeling.places.snapshot import snapshot_of
+from modeling.text import fold
 
 PAGE_SIZE = 50
 
@@ -40,7 +41,7 @@ def find_places(
     found = pl.DataFrame(list(rows), {"place": pl.UInt32, "number": pl.UInt32}, orient="row")
     if q:
         names = snapshot_of(gold_set.project).frame["search"].gather(found["number"])
-        found = found.filter(names.str.contains(searchable(pl.Series([q]))[0], literal=True))
+        found = found.filter(names.str.contains(fold(pl.Series([q]))[0], literal=True))
     if measured:
         answers = answers_of(gold_set.project, gold_set.annotators.filter(name=measured))
         met = answers.join(reference_of(gold_set), on="place")

@@ -24,7 +24,11 @@ _places: Memo[Places] = Memo(owners=32)
 
 def places_of(project: Project, sets: QuerySet[GoldSet]) -> Places:
     """The sets' place numbers, sorted."""
-    return _places_in(project, dict(sets.order_by("pk").values_list("pk", "size")))
+    return _places_in(project, dict(_with_sizes(sets)))
+
+
+def _with_sizes(sets: QuerySet[GoldSet]) -> QuerySet[GoldSet, tuple[int, int]]:
+    return sets.order_by("pk").values_list("pk", "size")
 
 
 def _places_in(project: Project, sizes: dict[int, int]) -> Places:
@@ -43,7 +47,7 @@ def gold_places(project: Project) -> Places:
 
 @prepared
 def _sizes(project: int) -> QuerySet[GoldSet, tuple[int, int]]:
-    return GoldSet.objects.filter(project=project).order_by("pk").values_list("pk", "size")
+    return _with_sizes(GoldSet.objects.filter(project=project))
 
 
 def sets_to_annotate(project: int, user: int) -> QuerySet[GoldSet]:
@@ -69,7 +73,7 @@ def hidden_from(project: Project, user: User) -> Places:
 
 @prepared
 def _sizes_to_annotate(project: int, user: int) -> QuerySet[GoldSet, tuple[int, int]]:
-    return sets_to_annotate(project, user).order_by("pk").values_list("pk", "size")
+    return _with_sizes(sets_to_annotate(project, user))
 
 
 def scoring_version(project: Project, culture: str = "") -> Version | None:

@@ -8,12 +8,12 @@ import polars as pl
 
 from labeling.places.fields import OTHER
 from labeling.places.parsing import with_derived_countries
-from labeling.places.snapshot import searchable
 from labeling.places.sources import sources_as_paths
 from labeling.projects.taxonomy import Taxonomy
 from labeling.tables.limits import MAX_COLUMNS, MAX_ROWS
 from labeling.tables.pieces import rows_per_piece
 from modeling.errors import InputError
+from modeling.text import fold
 
 PLACE = pl.col("place")
 ROUNDING = 1e-11  # in degrees. A spreadsheet keeps fewer digits than a float has.
@@ -110,7 +110,7 @@ class Draft:
     def _keep(self, places: pl.DataFrame) -> pl.DataFrame:
         self._touched.append(self._folder / f"{len(self._touched)}.parquet")
         places.with_columns(
-            version=pl.lit(self._version, pl.UInt32), search=searchable(places["name"])
+            version=pl.lit(self._version, pl.UInt32), search=fold(places["name"])
         ).write_parquet(self._touched[-1], compression="lz4", statistics=False)
         return places
 

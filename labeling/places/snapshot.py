@@ -20,7 +20,7 @@ from labeling.projects.taxonomy import Taxonomy, taxonomy_of
 from labeling.storage import Memo, written
 from labeling.tables.pieces import rows_per_piece
 from modeling.functions.labels import list_column
-from modeling.text import normalize, strip_accents
+from modeling.text import fold
 
 FORMAT = 1
 FIELDS = pl.Schema(
@@ -105,17 +105,13 @@ def with_categories(places: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
     return places.with_columns(list_column(sets).gather(positions))
 
 
-def searchable(texts: pl.Series) -> pl.Series:
-    return strip_accents(normalize(texts))
-
-
 def scan(latest: Import | None) -> pl.LazyFrame:
     """STORED, `search` and the kept columns. Changed places come last, so it is in no order."""
     if latest is None:
         return pl.LazyFrame(schema={**STORED, "search": pl.String})
     if not _path(latest).exists():
         places = _from_database(latest)
-        store(latest, places.with_columns(search=searchable(places["name"])).lazy())
+        store(latest, places.with_columns(search=fold(places["name"])).lazy())
     return pl.scan_parquet(_path(latest), glob=False, hive_partitioning=False)
 
 

@@ -10,7 +10,6 @@ from django.contrib.auth.models import User
 from rest_framework import serializers
 
 from labeling.gold.services import hidden_from
-from labeling.places.snapshot import searchable
 from labeling.review.board import Board, State
 from labeling.review.geometry import Box, points_of
 from labeling.review.sets import Mask
@@ -19,6 +18,7 @@ from labeling.runs.results import table_of
 from labeling.storage import Memo
 from modeling.countries import country_code
 from modeling.errors import InputError
+from modeling.text import fold
 
 SHOWS: dict[str, list[State]] = {
     "open": [State.OPEN],
@@ -157,7 +157,7 @@ def _search(board: Board, text: str) -> Mask:
 
     def search() -> Mask:
         frame = board.snapshot.frame
-        words = sorted(set(searchable(pl.Series([text])).item().split()), key=len, reverse=True)
+        words = sorted(set(fold(pl.Series([text])).item().split()), key=len, reverse=True)
         rows = frame.select("place", "search")
         for word in words:
             rows = rows.filter(pl.col("search").str.contains(word, literal=True))

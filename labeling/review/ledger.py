@@ -174,7 +174,7 @@ def reviewed_labels(project: Project, *, bulk: bool = True) -> pl.DataFrame:
     place, categories, weight, audit, bulk, user (an id). A bulk decision is no evidence of
     precision, and an audit label is never trained on.
     """
-    labelled = pl.col("labels") & ~IS_REMOVAL
+    labelled = pl.col("labels") & ~pl.col("removes")
     gold = pl.Series(gold_places(project), dtype=pl.UInt32).implode()
     weight = pl.when("bulk").then(BULK_WEIGHT).otherwise(1).cast(pl.Float32).alias("weight")
     ledger = ledger_of(project)
@@ -199,7 +199,7 @@ def undecided(project: Project, rows: pl.DataFrame) -> pl.DataFrame:
 
 def removed_places(project: Project) -> np.ndarray:
     """Those marked closed, duplicate or not a place."""
-    return ledger_of(project).standing().filter(IS_REMOVAL)["place"].to_numpy()
+    return ledger_of(project).standing().filter("removes")["place"].to_numpy()
 
 
 def held_out_places(project: Project) -> np.ndarray:

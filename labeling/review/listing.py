@@ -13,14 +13,18 @@ ORDERS = {"surest": "Surest first", "useful": "Teaches most first"}
 STRETCH = 16_384
 
 
+def _ranked(board: Board, order: str) -> Places:
+    return board.suggestions.surest if order == "surest" else board.suggestions.useful
+
+
 def in_order(board: Board, chosen: Mask, order: str) -> Places:
-    places = board.suggestions.surest if order == "surest" else board.suggestions.useful
+    places = _ranked(board, order)
     return places[chosen.take(places)]
 
 
 def first_in_order(board: Board, chosen: Mask, order: str, count: int) -> list[int]:
     """As the start of `in_order`, but it looks no further than it must."""
-    places = board.suggestions.surest if order == "surest" else board.suggestions.useful
+    places = _ranked(board, order)
     found: list[int] = []
     for start in range(0, len(places), STRETCH):
         stretch = places[start : start + STRETCH]

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from modeling.text import UNSPACED, normalize, strip_accents
+from modeling.text import UNSPACED, fold
 
 col = pl.col
 
@@ -14,10 +14,6 @@ BARE = 0.2
 """The share of a word's places that have no other name, from which it is a brand."""
 INSIDE = 0.03
 """How often an opening must also stand inside names to be a phrase, like “coffee shop”."""
-
-
-def fold(names: pl.Series) -> pl.Series:
-    return strip_accents(normalize(names))
 
 
 def chains(places: pl.DataFrame) -> pl.Series:

@@ -7,8 +7,7 @@ the model that has seen every culture but one is a subtraction rather than anoth
 import polars as pl
 from anyascii import anyascii
 
-from modeling.culture.chains import fold
-from modeling.text import UNSPACED
+from modeling.text import UNSPACED, fold
 
 WORD = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]{{2,}}"
 # Written in Latin letters too, these words mean something abroad: ラーメン is ramen, банк is bank.

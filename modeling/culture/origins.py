@@ -12,9 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import FeatureUnion
 from threadpoolctl import threadpool_limits
 
-from modeling.culture.chains import fold
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.resemblance import in_both_scripts
+from modeling.text import fold
 
 NAMES_PER_CLASS = 600
 MOST_TARGETS = 6

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from modeling.culture.chains import fold
+from modeling.text import fold
 
 col = pl.col
 

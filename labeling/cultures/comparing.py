@@ -1,15 +1,17 @@
 """Cultures side by side: the table of all categories, one of its cells, and one place."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from heapq import nsmallest
 
 import numpy as np
+import polars as pl
 from django.http import Http404
 
 from labeling.cultures.services import Cultures, local_name
 from labeling.projects.taxonomy import Label
-from modeling.culture.reasons import reason
-from modeling.culture.view import AFTER, BEFORE
+from modeling.culture.cases import Census
+from modeling.culture.tally import changed_places
 
 SHOWN = 4
 EXAMPLES = 5
@@ -20,7 +22,14 @@ class Row:
     category: Label
     original: int
     """Places that have it in their own country. One with no categories counts by its best guess."""
-    cultures: dict[str, int]
+    differences: dict[str, int]
+    """For the cultures that see more places in it, or fewer."""
+    codes: list[str]
+
+    @property
+    def cultures(self) -> dict[str, int]:
+        others = {code: self.original + more for code, more in self.differences.items()}
+        return dict.fromkeys(self.codes, self.original) | others
 
 
 @dataclass(frozen=True)
@@ -59,23 +68,20 @@ class Side:
 
 def table(cultures: Cultures) -> list[Row]:
     """The categories on which cultures differ most come first."""
-    views = {code: cultures.counted(code) for code in cultures.computed}
-    if not views:
+    if not cultures.computed:
         return []
-    original = views[cultures.computed[0]].counts_at_home
-    columns = [original, *(view.counts for view in views.values())]
-    categories = np.array(sorted(set().union(*columns)), np.int64)
-    counts = np.zeros((len(categories), len(columns)), np.int64)
-    for number, column in enumerate(columns):
-        counts[categories.searchsorted(list(column)), number] = list(column.values())
-    differences = np.abs(counts - counts[:, :1]).sum(axis=1)
-    order = np.lexsort((-counts[:, 0], -differences))
-    order = order[counts[order].any(axis=1)]
+    original = cultures.census.at_home
+    differences: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    for code in cultures.computed:
+        for category, difference in cultures.tally(code).differences().items():
+            differences[category][code] = difference
+
+    def rank(category: int) -> tuple[int, int, int]:
+        return -sum(map(abs, differences[category].values())), -original[category], category
+
     return [
-        Row(cultures.taxonomy.label(category), at_home, dict(zip(views, seen, strict=True)))
-        for category, (at_home, *seen) in zip(
-            categories[order].tolist(), counts[order].tolist(), strict=True
-        )
+        Row(cultures.taxonomy.label(id), original[id], differences[id], cultures.computed)
+        for id in sorted({*original, *differences}, key=rank)
     ]
 
 
@@ -84,27 +90,37 @@ def cell(cultures: Cultures, code: str, category: int) -> Cell:
         raise Http404("The table has no such cell.")
 
     def tallies(counts: Counter[int]) -> list[Tally]:
-        return [Tally(cultures.taxonomy.label(c), n) for c, n in counts.most_common(SHOWN)]
+        commonest = nsmallest(SHOWN, counts.items(), key=lambda pair: (-pair[1], pair[0]))
+        return [Tally(cultures.taxonomy.label(id), places) for id, places in commonest]
 
-    view = cultures.counted(code)
-    seen, known = view.has(category, AFTER), view.has(category, BEFORE)
-    places, gained, lost = map(np.flatnonzero, (seen, seen & ~known, known & ~seen))
-    changed = np.concatenate([gained, lost])
+    def only_in(changes: pl.DataFrame, one: str, other: str) -> list[Tally]:
+        ids = changes[one].list.set_difference(changes[other]).explode().drop_nulls()
+        return tallies(Counter(dict(ids.value_counts().iter_rows())))
+
+    groups, counted = cultures.groups, cultures.census.counted
+    changes = changed_places(cultures.view(code), cultures.decisions(code))
+    changes = changes.filter(counted[changes["place"].to_numpy()])
+    had, has = (pl.col(sets).list.contains(category) for sets in ("before", "categories"))
+    gained, lost = changes.filter(has, ~had), changes.filter(had, ~has)
+    seen = groups.table.holding([category]).take(groups.group) & counted
+    seen[gained["place"].to_numpy()], seen[lost["place"].to_numpy()] = True, False
+    census, places = Census(groups, seen), int(np.count_nonzero(seen))
+    changed = pl.concat([gained, lost])["place"].to_numpy()
     changed = changed[~np.isin(changed, cultures.hidden)][:EXAMPLES]
     names = cultures.snapshot.frame["name"]
     return Cell(
         culture=code,
         category=cultures.taxonomy.label(category),
         local_name=local_name(cultures.taxonomy, category, code),
-        places=len(places),
-        gained=len(gained),
-        lost=len(lost),
-        at_home=tallies(view.count_among(gained, BEFORE.list.set_difference(AFTER))),
-        instead=tallies(view.count_among(lost, AFTER.list.set_difference(BEFORE))),
+        places=places,
+        gained=gained.height,
+        lost=lost.height,
+        at_home=only_in(gained, "before", "categories"),
+        instead=only_in(lost, "categories", "before"),
         elsewhere={
-            other: tallies(cultures.counted(other).count_among(places, AFTER))
+            other: tallies(census.at_home + cultures.tally(other, census).differences())
             for other in cultures.computed
-            if other != code and len(places)
+            if other != code and places
         },
         examples={place: names[place] for place in changed.tolist()},
     )
@@ -117,17 +133,14 @@ def sides(cultures: Cultures, place: int) -> list[Side]:
         raise Http404("There is no such place.")
     if place >= len(cultures.evidence.group):
         return []
-    ledger, found = cultures.ledger, []
+    [at_home], found = cultures.groups.categories(np.array([place])).to_list(), []
     for code in cultures.computed:
-        view = cultures.view(code)
-        case = int(view.case[place])
-        ids = view.cases["categories"][case].to_list()
-        state = "local" if code == places["country"][place] else "same"
-        if view.steps[case]:
-            state = "suggested"
-        elif (ledger.decisions["place"].gather(ledger.standing_rows(code)) == place).any():
-            state = "decided"
+        ids, state, why = at_home, "local" if code == places["country"][place] else "same", ""
+        if place in cultures.decisions(code).places:
+            [decided] = cultures.ledger.standing_on([place], code)["categories"].to_list()
+            ids, state = at_home if decided is None else decided, "decided"
+        elif said := cultures.view(code).translation(place):
+            ids, state, why = said.categories, "suggested", cultures.reason(code, place)
         spoken = [name for id in ids if (name := local_name(cultures.taxonomy, id, code))]
-        why = reason(code, view.steps[case], cultures.name)
         found.append(Side(code, cultures.taxonomy.labels(ids), spoken, state, why))
     return found

@@ -53,7 +53,7 @@ def list_equivalences(cultures: Cultures) -> list[Entry]:
     suggestions: dict[str, Counter[str]] = {key: Counter() for key in found}
     for code in cultures.computed:
         # Fallbacks and finer categories are known only by the suggestions that they make.
-        for one, places in reversed((+cultures.counted(code).equivalences).most_common()):
+        for one, places in reversed(cultures.tally(code).equivalences().most_common()):
             if one.kind == Kind.FALLBACK or (one.key not in learned and one.cues):
                 found[one.key] = one
             suggestions.setdefault(one.key, Counter())[code] += places

@@ -21,10 +21,15 @@ def cultures_report(project: Project, reader: User | None = None) -> dict[str, A
         "run": cultures.run.number,
         "method": cultures.evidence.method,
         "cultures": cultures.all(),
-        "table": table(cultures),
+        "table": [],
         "equivalences": list_equivalences(cultures),
     }
-    return dict(CulturesReport(report).data)
+    # Past the serializer, which would take 100 ms for 2,500 categories in fifty cultures.
+    rows = [
+        {"category": row.category, "original": row.original, "cultures": row.cultures}
+        for row in table(cultures)
+    ]
+    return dict(CulturesReport(report).data) | {"table": rows}
 
 
 def cultures_text(report: dict[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """A run's cultures, with the project's rulings, limits and decisions applied as they stand now."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -19,25 +19,27 @@ from labeling.review.models import LOCAL
 from labeling.runs.models import Run
 from labeling.storage import Memo
 from modeling.countries import country_code, country_name, languages_of
+from modeling.culture.cases import Cases, Census, Groups
 from modeling.culture.equivalence import Kind
 from modeling.culture.evidence import Evidence, computed_cultures, read_differences
 from modeling.culture.reasons import reason
 from modeling.culture.rulebook import Rulebook
 from modeling.culture.settings import MIN_ON_REQUEST, Rules, Ruling
+from modeling.culture.tally import UNDECIDED, Decisions, Tally
 from modeling.culture.translation import Translator
 from modeling.culture.usage import Usage
-from modeling.culture.view import Cases, View
+from modeling.culture.view import View
 from modeling.errors import InputError
 
 VIEWS_IN_MEMORY = 256
 
 _evidence: Memo[Evidence] = Memo()
 _usage: Memo[Usage] = Memo()
-_cases: Memo[Cases] = Memo(VIEWS_IN_MEMORY)
-_translated: Memo[View] = Memo(VIEWS_IN_MEMORY)
-_relabelled: Memo["_Relabelled"] = Memo(VIEWS_IN_MEMORY)
-_decided: Memo[View] = Memo(VIEWS_IN_MEMORY)
-_counted: Memo[View] = Memo(VIEWS_IN_MEMORY)
+_rulebooks: Memo[Rulebook] = Memo()
+_relabelled: Memo["_Relabelled"] = Memo()
+_census: Memo[Census] = Memo()
+_views: Memo[tuple[Hashable, View]] = Memo(VIEWS_IN_MEMORY)
+_decisions: Memo[Decisions] = Memo(VIEWS_IN_MEMORY)
 
 
 @dataclass(frozen=True)
@@ -50,9 +52,11 @@ class Culture:
 
 @dataclass(frozen=True)
 class _Relabelled:
-    rules: Hashable
-    ledger: Ledger
-    view: View
+    run_version: Hashable
+    rows: np.ndarray
+    """Of the ledger: the decisions that `groups` has taken in."""
+    places: np.ndarray
+    groups: Groups
 
 
 class Cultures:
@@ -62,7 +66,6 @@ class Cultures:
         self.run, self.project, self.reader = run, run.project, reader
         self.taxonomy = taxonomy_of(self.project)
         self._run_version = run.pk, self.project.taxonomy_revision
-        self._added: dict[Hashable, pl.DataFrame | None] = {}
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -102,7 +105,10 @@ class Cultures:
 
     @cached_property
     def rulebook(self) -> Rulebook:
-        return Rulebook(self.evidence.equivalences, self.rules)
+        def read() -> Rulebook:
+            return Rulebook(self.evidence.equivalences, self.rules)
+
+        return _rulebooks.get(self.project.uid, self.rules_version, read)
 
     @cached_property
     def rules_version(self) -> Hashable:
@@ -120,66 +126,70 @@ class Cultures:
     def translator(self, code: str) -> Translator:
         return Translator(code, self.rulebook, self.usage, self.taxonomy.tree)
 
-    def suggested(self, code: str) -> View:
-        """Before the culture's own decisions."""
-        owner = self.project.uid, code
-
-        def sort_into_cases() -> Cases:
-            differences = read_differences(folder_of(self.run), code)
-            return Cases.of(self.evidence, follow_differences(differences, self.taxonomy))
-
-        def translate() -> View:
-            return View.of(
-                _cases.get(owner, self._run_version, sort_into_cases), self.translator(code)
-            )
+    @cached_property
+    def groups(self) -> Groups:
+        """The places with their local decisions."""
 
         def relabel(held: _Relabelled | None) -> _Relabelled:
-            current = held and held.rules == self.rules_version
-            if held and current and (added := self._relabels_since(held.ledger)) is not None:
-                view = held.view.relabelled(added)
-            else:
-                view = _translated.get(owner, self.rules_version, translate)
-                view = view.relabelled(self._relabels)
-            return _Relabelled(self.rules_version, self.ledger, view)
+            if held is None or held.run_version != self._run_version:
+                none = np.zeros(0, np.uint32)
+                held = _Relabelled(self._run_version, none, none, Groups.of(self.evidence))
+            decisions, rows = self.ledger.decisions, self.ledger.standing_rows()
+            places = decisions["place"].to_numpy()[rows]
+            new = rows[~np.isin(rows, held.rows, kind="table")]
+            freed = held.places[~np.isin(held.places, places, kind="table")]
+            changes = decisions.select("place", "categories")[new], pl.DataFrame({"place": freed})
+            groups = held.groups.relabelled(pl.concat(changes, how="diagonal"))
+            return _Relabelled(self._run_version, rows, places, groups)
 
-        return _relabelled.update(owner, self.version(LOCAL), relabel).view
+        version = self._run_version, self.ledger.version(LOCAL)
+        return _relabelled.update(self.project.uid, version, relabel).groups
+
+    @cached_property
+    def census(self) -> Census:
+        """Of all places but the retired ones."""
+
+        def count() -> Census:
+            retired = self.snapshot.frame["retired"].head(len(self.groups.group))
+            return Census(self.groups, ~retired.to_numpy())
+
+        version = self._run_version, self.groups, self.snapshot.version
+        return _census.get(self.project.uid, version, count)
 
     def view(self, code: str) -> View:
-        def decide() -> View:
-            return self.suggested(code).decided(self.ledger.standing(code))
+        """Before the culture's own decisions."""
 
-        return _decided.get((self.project.uid, code), self.version(LOCAL, code), decide)
+        def follow(held: tuple[Hashable, View] | None) -> tuple[Hashable, View]:
+            if held and held[0] == self._run_version:
+                return self._run_version, held[1].following(self.groups, self.rulebook)
+            differences = read_differences(folder_of(self.run), code)
+            cases = Cases.of(self.evidence, follow_differences(differences, self.taxonomy))
+            view = View.of(replace(cases, groups=self.groups), self.translator(code))
+            return self._run_version, view
 
-    def counted(self, code: str) -> View:
-        """The view less the retired places."""
+        return _views.update((self.project.uid, code), (self.groups, self.rulebook), follow)[1]
 
-        def leave_out() -> View:
-            return self.view(code).without(self.snapshot.frame["retired"].arg_true())
+    def decisions(self, code: str) -> Decisions:
+        def read() -> Decisions:
+            in_run = pl.col("place") < len(self.evidence.group)
+            return Decisions(self.ledger.standing(code).filter(in_run))
 
-        version = self.version(LOCAL, code), self.snapshot.version
-        return _counted.get((self.project.uid, code), version, leave_out)
+        if not self.ledger.made[code]:
+            return UNDECIDED
+        version = self._run_version, self.ledger.version(code)
+        return _decisions.get((self.project.uid, code), version, read)
 
-    def version(self, *cultures: str) -> Hashable:
-        """Changes with the rules, and with the decisions that stand in these cultures."""
-        return self.rules_version, *map(self.ledger.version, cultures)
+    def tally(self, code: str, census: Census | None = None) -> Tally:
+        """How the culture's view, with its decisions, differs from the local one."""
+        return Tally(self.view(code), census or self.census, self.decisions(code))
+
+    def reason(self, code: str, place: int) -> str:
+        """Empty where the culture has no suggestion."""
+        said = self.view(code).translation(place)
+        return reason(code, said.steps, self.name) if said else ""
 
     def name(self, category: int) -> str:
         return self.taxonomy.categories[category].name
-
-    @cached_property
-    def _relabels(self) -> pl.DataFrame:
-        return self._as_relabels(self.ledger.standing_rows())
-
-    def _relabels_since(self, earlier: Ledger) -> pl.DataFrame | None:
-        """None where decisions were also undone or replaced. Most cultures ask for the same."""
-        if (key := earlier.version(LOCAL)) not in self._added:
-            rows = self.ledger.added_to(earlier, LOCAL)
-            self._added[key] = None if rows is None else self._as_relabels(rows)
-        return self._added[key]
-
-    def _as_relabels(self, rows: np.ndarray) -> pl.DataFrame:
-        decided = self.ledger.decisions.select("place", "categories")[rows].drop_nulls()
-        return decided.with_columns(self.snapshot.frame["country"].gather(decided["place"]))
 
 
 def folder_of(run: Run) -> Path:
@@ -231,19 +241,20 @@ def suggestions(run: Run, code: str) -> pl.DataFrame:
 
     Only foreign places that the culture would categorise differently, decided there or not.
     """
-    return Cultures(run).suggested(code).suggestions
+    return Cultures(run).view(code).suggestions
 
 
 def reasons(run: Run, code: str, rows: pl.DataFrame) -> pl.Series:
     """For rows with a `place`. Null where the culture has no suggestion."""
     cultures = Cultures(run)
-    view = cultures.suggested(code)
-    cases = pl.Series(view.case).gather(rows["place"], null_on_oob=True)
+    view = cultures.view(code)
+    suggested, translations = view.suggestions.select("place", "case"), view.translations
+    cases = rows.select("place").join(suggested, on="place", how="left", maintain_order="left")
     words = {
-        case: reason(code, view.steps[case], cultures.name) or None
-        for case in cases.drop_nulls().unique()
+        case: reason(code, translations[case].steps, cultures.name)
+        for case in cases["case"].drop_nulls().unique()
     }
-    return cases.replace_strict(words, default=None, return_dtype=pl.String).alias("reason")
+    return cases["case"].replace_strict(words, default=None, return_dtype=pl.String).alias("reason")
 
 
 def local_name(taxonomy: Taxonomy, category: int, code: str) -> str | None:

@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.html import escape
+from django.utils.safestring import SafeString
 from django.views.decorators.vary import vary_on_headers
 
 from labeling.cultures import comparing
@@ -45,18 +47,19 @@ def table(request: HttpRequest, project: Project) -> HttpResponse:
         return render(request, "cultures/cell.html", context)
 
     text = request.GET.get("q", "").casefold()
-    rows = [row for row in comparing.table(cultures) if text in row.category["path"].casefold()]
+    every = comparing.table(cultures)
+    rows = [row for row in every if text in row.category["path"].casefold()]
     page = Paginator(rows, PAGE).get_page(request.GET.get("page"))
     # The table scrolls sideways, and the cultures that differ should not be the ones out of sight.
-    views = {one: cultures.counted(one.code) for one in context["ready"]}
-    alike = [one for one, view in views.items() if view.counts == view.counts_at_home]
-    columns = [*(one for one in views if one not in alike), *alike]
+    differing = {code for row in every for code in row.differences}
+    alike = [one for one in context["ready"] if one.code not in differing]
+    columns = [*(one for one in context["ready"] if one.code in differing), *alike]
     codes = [one.code for one in columns]
     context |= {
         "columns": columns,
         "alike": alike,
         "page": page,
-        "rows": [(row, [_shaded(row, code) for code in codes]) for row in page],
+        "rows": [(row, _cells(request, row, codes)) for row in page],
         "job": view_jobs(project).filter(created_at__gt=cultures.run.job.created_at).first(),
         "addable": [
             (code, name, labelled)
@@ -136,12 +139,21 @@ def _chosen_cell(request: HttpRequest, cultures: Cultures) -> dict[str, Any]:
     return {"cell": cell, "elsewhere": elsewhere}
 
 
-def _shaded(row: comparing.Row, code: str) -> tuple[str, str, str, str]:
-    """A cell's culture, count, difference and class, as text: filters are slow by the hundred."""
-    count = row.cultures[code]
-    difference = count - row.original
-    if not difference:
-        return code, f"{count:,}", "", "same"
-    depth = bisect(SHADES, abs(difference) / (max(count, row.original) + FEW))
-    sign, side = ("+", "more") if difference > 0 else ("−", "fewer")
-    return code, f"{count:,}", f"{sign}{abs(difference):,}", f"{side} depth{depth}"
+def _cells(request: HttpRequest, row: comparing.Row, codes: list[str]) -> SafeString:
+    """Written here, since a template takes 60 ms for the cells of fifty cultures."""
+    query = request.GET.copy()
+    query["category"] = str(row.category["id"])
+    query.pop("culture", None)
+    link, cells = escape(query.urlencode()), []
+    for code in codes:
+        difference = row.differences.get(code, 0)
+        count, shade, signed = row.original + difference, "same", ""
+        if difference:
+            depth = bisect(SHADES, abs(difference) / (max(count, row.original) + FEW))
+            sign, side = ("+", "more") if difference > 0 else ("−", "fewer")
+            shade, signed = f"{side} depth{depth}", f"{sign}{abs(difference):,}"
+        cells.append(
+            f'<td class="{shade}"><a href="?{link}&amp;culture={code}">'
+            f"<small>{signed}</small> {count:,}</a></td>"
+        )
+    return SafeString("".join(cells))

@@ -190,12 +190,13 @@ def _translated(board: Board, rows: pl.DataFrame, local: pl.Series) -> pl.Series
     """Local suggestions in the culture's words. Null where it has decided, if only to reject."""
     places = rows["place"].to_numpy()
     applies = local.is_not_null().to_numpy() & (board.decision[places] == NONE)
-    changes = rows.select("place", "country", categories=local).filter(applies)
-    view = cultures.Cultures(require_active_run(board.project)).suggested(board.culture)
-    view = view.relabelled(changes)
-    cases = np.full(len(places), NONE, np.int32)
-    cases[applies] = view.case[places[applies]]
-    return pick(view.cases["categories"], cases)
+    changes = rows.select("place", categories=local).filter(applies)
+    view = cultures.Cultures(require_active_run(board.project)).view(board.culture)
+    view = view.following(view.cases.groups.relabelled(changes), view.translator.rulebook)
+    said = rows.select("place").join(view.suggestions, "place", "left", maintain_order="left")
+    return said.select(
+        pl.when(pl.Series(applies)).then(pl.coalesce("categories", local))
+    ).to_series()
 
 
 def _table(board: Board, rows: pl.DataFrame, replacing: pl.Series) -> pl.DataFrame:

@@ -106,7 +106,7 @@ class Board:
         refused = decided[offered & ~decisions["labels"][rows].to_numpy()]
         if len(refused):
             proposed = self.suggestions.frame["categories"][self.suggestions.row[refused]]
-            state[self._never_rejected(pl.Series(refused), proposed)] = State.OPEN
+            state[self.ledger.never_rejected(self.culture, refused, proposed)] = State.OPEN
 
         if self.snapshot.version > 1:
             names = self.snapshot.frame["name"][decided]
@@ -114,13 +114,6 @@ class Board:
             state[decided[self.renamed[decided]]] = State.RECHECK
         local = places[self.local[places] != NONE]
         state[local[decisions["removes"][self.local[local]].to_numpy()]] = State.REMOVED
-
-    def _never_rejected(self, places: pl.Series, proposed: pl.Series) -> pl.Series:
-        rejected = self.ledger.decisions.filter(
-            ~pl.col("step").is_in(self.ledger.undone), action="reject", culture=self.culture
-        )
-        pairs = pl.DataFrame({"place": places, "suggested": proposed})
-        return pairs.join(rejected, on=pairs.columns, how="anti")["place"]
 
     def current(self, places: Places) -> pl.Series:
         """Their categories, decisions applied. Null where only the imported ones speak."""

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from django.db.models import QuerySet
 
-from labeling.cultures import services as cultures
+from labeling.cultures.services import Cultures
 from labeling.places.models import Import, PlaceRow
 from labeling.prepared import prepared
 from labeling.review.board import Board, Places
@@ -53,8 +53,7 @@ def _why(board: Board, place: int, words: pl.Series) -> dict[str, Any]:
     if run and row["suggested"]:
         found["words"] = _words(board, run, words, row["suggested"])
         if board.culture:
-            evidence = board.suggestions.frame[int(board.suggestions.row[place])]
-            found["reason"] = cultures.reasons(run, board.culture, evidence).item()
+            found["reason"] = Cultures(run).reason(board.culture, place) or None
     return found
 
 

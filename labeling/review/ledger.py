@@ -99,15 +99,13 @@ class Ledger:
     def _undone_version(self) -> int:
         return hash(frozenset(self.undone))
 
-    def added_to(self, earlier: "Ledger", culture: str) -> np.ndarray | None:
-        """The rows of the culture's newer decisions, if each is the first on its place."""
-        if not self.extends(earlier):
-            return None
-        rows, places = self.counting(culture, earlier.decisions.height)
-        theirs = np.isin(self.decisions["place"].to_numpy(), places, kind="table")
-        columns = self.decisions.select("place", "culture", "step")[np.flatnonzero(theirs)]
-        standing = columns.filter(~pl.col("step").is_in(self.undone), culture=culture)
-        return None if standing["place"].is_duplicated().any() else rows
+    def never_rejected(self, culture: str, places: np.ndarray, proposed: pl.Series) -> np.ndarray:
+        """Those of the places for which the culture has not rejected the proposed categories."""
+        rejected = self.decisions.filter(
+            ~pl.col("step").is_in(self.undone), action="reject", culture=culture
+        )
+        pairs = pl.DataFrame({"place": places, "suggested": proposed})
+        return pairs.join(rejected, on=pairs.columns, how="anti")["place"].to_numpy()
 
     def standing(self, culture: str = LOCAL) -> pl.DataFrame:
         return self.decisions[self.standing_rows(culture)]
@@ -136,7 +134,11 @@ def ledger_of(project: Project) -> Ledger:
         decisions = held.decisions.vstack(new) if held else new
         decisions = decisions.rechunk() if decisions.n_chunks() > 32 else decisions
         made = Counter(new["culture"]) + (held.made if held else Counter())
-        return Ledger(decisions, _undone(project.pk), project.taxonomy_revision, revision, made)
+        ledger = Ledger(decisions, _undone(project.pk), project.taxonomy_revision, revision, made)
+        if held and ledger.extends(held):
+            known = held._standing.copy().items()
+            ledger._standing.update((c, rows) for c, rows in known if made[c] == held.made[c])
+        return ledger
 
     return _memo.update(project.uid, (revision, project.taxonomy_revision), extend)
 

@@ -1,19 +1,23 @@
 """How far the review has come."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 
-from labeling.cultures.services import Cultures, cultures_of
+from labeling.cultures.services import VIEWS_IN_MEMORY, Cultures, cultures_of
 from labeling.projects.models import Project
 from labeling.review.board import Board, State, board_of
 from labeling.review.models import LOCAL, Action
-from labeling.review.suggestions import CHANGES_SOMETHING, still_as_seen
+from labeling.review.suggestions import still_as_seen
+from labeling.storage import Memo
+from modeling.culture.cases import Census
 
 BANDS = [0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1]
+
+_again: Memo[tuple[pl.DataFrame, np.ndarray]] = Memo(VIEWS_IN_MEMORY)
 
 
 def progress_of(project: Project) -> dict[str, Any]:
@@ -29,7 +33,7 @@ def progress_of(project: Project) -> dict[str, Any]:
             "open": waiting,
             "decided": len(ledger.standing_rows(code)) if ledger.made[code] else 0,
         }
-        for (code, name), waiting in zip(names.items(), _open_counts(local, names), strict=True)
+        for (code, name), waiting in zip(names.items(), _open_counts(local), strict=True)
     ]
     rows = [ledger.standing_rows(code) for code in ledger.made]
     columns = ledger.decisions.select("user", "action", "bulk", "confidence")
@@ -41,19 +45,34 @@ def progress_of(project: Project) -> dict[str, Any]:
     }
 
 
-def _open_counts(local: Board, codes: Iterable[str]) -> Iterator[int]:
-    """A board takes 20 MB at 750,000 places, so a culture with no decisions is counted without."""
+def _open_counts(local: Board) -> Iterator[int]:
+    """Locally, and in each culture. Fifty boards would take seconds, so cultures go without."""
+    yield int(np.count_nonzero(local.state == State.OPEN))
     if run := local.suggestions.run:
         cultures, seen = Cultures(run), still_as_seen(run, local.snapshot)
         in_review = seen & (~local.is_gold & (local.state < State.REMOVED))[: len(seen)]
-    for code in codes:
-        if code and not local.ledger.made[code]:
-            view = cultures.suggested(code)
-            offers = pl.col("confidence").is_not_null() & CHANGES_SOMETHING
-            offered = view.cases.select_seq(offers).to_series().to_numpy()
-            yield int(np.count_nonzero(offered.take(view.case) & in_review))
-        else:
-            yield int(np.count_nonzero(board_of(local.project, code).state == State.OPEN))
+        census = Census(cultures.groups, in_review)
+        for code in (one.code for one in cultures.all() if one.ready):
+            again = np.count_nonzero(in_review[_offered_again(cultures, code)])
+            yield cultures.tally(code, census).suggestions() + int(again)
+
+
+def _offered_again(cultures: Cultures, code: str) -> np.ndarray:
+    """The places that have another suggestion than the ones that the culture rejected."""
+    decisions, ledger = cultures.decisions(code), cultures.ledger
+    if len(decisions.labelled) == len(decisions.places):
+        return decisions.places[:0]
+    suggestions = cultures.view(code).suggestions
+
+    def find() -> tuple[pl.DataFrame, np.ndarray]:
+        refused = ledger.standing(code).filter(~pl.col("labels")).select("place", "name")
+        offered = refused.join(suggestions, on="place")
+        offered = offered.filter(name=cultures.snapshot.frame["name"].gather(offered["place"]))
+        places = ledger.never_rejected(code, offered["place"].to_numpy(), offered["categories"])
+        return suggestions, places  # held, so that its id stays its own
+
+    version = id(suggestions), decisions, cultures.snapshot.version
+    return _again.get((cultures.project.uid, code), version, find)[1]
 
 
 def _by_reviewer(standing: pl.DataFrame) -> list[dict[str, Any]]:

@@ -127,7 +127,7 @@ def suggestions_of(
     def build(held: Suggestions | None) -> Suggestions:
         version, frame = hashlib.sha1(repr(basis).encode()).hexdigest(), NO_SUGGESTIONS
         if cultures:
-            frame = cultures.suggested(culture).suggestions
+            frame = cultures.view(culture).suggestions
         elif run:
             frame = table_of(run, "suggestions")
         if held and held.version == version and held.source is frame:
@@ -140,7 +140,7 @@ def suggestions_of(
         return Suggestions(version, run, frame.rechunk(), snapshot.frame["search"], source)
 
     # A culture translates the local categories, so its suggestions follow local decisions.
-    key = (basis, cultures and cultures.version(LOCAL))
+    key = (basis, cultures and cultures.ledger.version(LOCAL))
     return _memos[bool(culture)].update((project.uid, culture, run is None), key, build)
 
 

@@ -1,8 +1,10 @@
 """What was learned, corrected by what reviewers ruled."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from weakref import WeakKeyDictionary
 
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.settings import Rules, Ruling
@@ -30,7 +32,7 @@ class Step:
 
 class Rulebook:
     def __init__(self, learned: Iterable[Equivalence], rules: Rules) -> None:
-        self.limits = dict(rules.limits)
+        self.limits, self._in_order = dict(rules.limits), rules.rulings
         self._rulings = {(r.culture, r.source, r.target): r for r in rules.rulings}
         self._rejections = {
             frozenset((r.source, r.target)): r for r in rules.rulings if not r.confirmed
@@ -41,6 +43,32 @@ class Rulebook:
             if ruling.confirmed and (one.kind == Kind.SPLIT) != (ruling.kind == Kind.SPLIT):
                 known[key] = replace(one, kind=ruling.kind)
         self.equivalences = list(known.values())
+        self.into: dict[str, list[tuple[Equivalence, Step]]] = defaultdict(list)
+        """Those in force, by culture. Of two from one source, the later wins."""
+        self.out_of: dict[int, list[tuple[Equivalence, Step]]] = defaultdict(list)
+        """The same, by target."""
+        in_force = [
+            (one, step)
+            for one in self.equivalences
+            if one.kind != Kind.FALLBACK and (step := self.step(How.INTO, one))
+        ]
+        for one, step in sorted(in_force, key=lambda pair: (pair[1].confirmed, pair[1].confidence)):
+            self.into[one.culture].append((one, step))
+            self.out_of[one.target].append((one, replace(step, how=How.OUT_OF)))
+        self._touched: WeakKeyDictionary[Rulebook, set[int]] = WeakKeyDictionary()
+
+    def touched_since(self, earlier: "Rulebook") -> set[int]:
+        """The categories that may translate otherwise than with the earlier one's rulings."""
+        if earlier not in self._touched:
+            now, then = self._in_order, earlier._in_order
+            changed = set(now) ^ set(then)
+            if [r for r in now if r not in changed] != [r for r in then if r not in changed]:
+                changed = {*now, *then}  # their order breaks ties
+            ends = {end for ruling in changed for end in (ruling.source, ruling.target)}
+            # A target is read backwards to its source, which is then translated.
+            targets = {one.target for one in self.equivalences if one.source in ends}
+            self._touched[earlier] = ends | targets
+        return self._touched[earlier]
 
     def ruling_on(self, culture: str, source: int, target: int) -> Ruling | None:
         """A rejection says that two categories are different things, which holds in every culture

@@ -1,9 +1,10 @@
 """Say one place's categories in another culture's words."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from math import prod
+from typing import Self
 
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.rulebook import How, Rulebook, Step
@@ -28,7 +29,7 @@ class Case:
     """What the model says with the country swapped."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Translation:
     categories: list[int]
     steps: list[Step]
@@ -37,32 +38,43 @@ class Translation:
     def confidence(self) -> float:
         return prod(step.confidence for step in self.steps)
 
+    @property
+    def equivalences(self) -> list[Equivalence]:
+        return [step.equivalence for step in self.steps if step.equivalence]
+
 
 class Translator:
     def __init__(self, culture: str, rulebook: Rulebook, usage: Usage, tree: Tree) -> None:
-        self.culture, self.rulebook, self.usage, self.tree = culture, rulebook, usage, tree
-        self._into: dict[int, tuple[int, Step]] = {}
-        self._out_of: defaultdict[int, list[tuple[Equivalence, Step]]] = defaultdict(list)
-        in_force = [
-            (one, step)
-            for one in rulebook.equivalences
-            if one.kind != Kind.FALLBACK and (step := rulebook.step(How.INTO, one))
-        ]
-        # Of two equivalences from one source, the later wins: a reviewer's over a learned one.
-        for one, step in sorted(in_force, key=lambda pair: (pair[1].confirmed, pair[1].confidence)):
-            if one.culture != culture:
-                self._out_of[one.target].append((one, replace(step, how=How.OUT_OF)))
-            elif one.kind != Kind.SPLIT and self.allows(one.target):
-                self._into[one.source] = (one.target, step)
+        self.culture, self.usage, self.tree = culture, usage, tree
+        limited = {id for id, countries in rulebook.limits.items() if culture not in countries}
+        self._forbidden = {
+            id for id in tree.parents if limited and limited.intersection(tree.with_ancestors([id]))
+        }
         self._fallbacks = {
             category: fallback
             for category in tree.parents
             if (fallback := self._fallback(category))
         }
+        self._take(rulebook)
 
-    def affected(self) -> set[int]:
+    def under(self, rulebook: Rulebook) -> Self:
+        """With other rulings, and the same limits."""
+        if rulebook is self.rulebook:
+            return self
+        other = copy(self)
+        other._take(rulebook)
+        return other
+
+    def _take(self, rulebook: Rulebook) -> None:
+        self.rulebook = rulebook
+        self._into = {
+            one.source: (one.target, step)
+            for one, step in rulebook.into.get(self.culture, ())
+            if one.kind != Kind.SPLIT and self.allows(one.target)
+        }
+        strange = (target for target in rulebook.out_of if not self._familiar(target))
+        self.affected = {*self._into, *self._fallbacks, *strange}
         """A case with none of these, and nothing from its name or the swap, stays as it is."""
-        return {*self._into, *self._fallbacks, *self._out_of}
 
     def translate(self, case: Case) -> Translation:
         if case.swapped is None:
@@ -108,9 +120,11 @@ class Translator:
 
     def _undo(self, case: Case, category: int) -> tuple[int, Step] | None:
         """What the place would be called had its country no convention of its own."""
-        anywhere = self._out_of.get(category, [])
+        named_so, strange = self.rulebook.out_of.get(category), not self._familiar(category)
+        if not named_so or not (strange or case.origins):
+            return None
+        anywhere = [(one, step) for one, step in named_so if one.culture != self.culture]
         at_home = [(one, step) for one, step in anywhere if one.culture == case.country]
-        strange = not self._familiar(category)
         # A Churrascaria in Lisbon still has Brazil's word for it.
         options = at_home or [(one, step) for one, step in anywhere if one.exclusive]
         options = [pair for pair in options if pair[0].kind != Kind.SPLIT] or options[-1:]
@@ -127,11 +141,13 @@ class Translator:
         return None
 
     def _localize(self, category: int) -> tuple[int, list[Step]]:
-        if move := self._into.get(category) or self._fallbacks.get(category):
+        if move := self._into.get(category):
             return move[0], [move[1]]
+        if (fallback := self._fallbacks.get(category)) and (step := self.rulebook.step(*fallback)):
+            return fallback[1].target, [step]
         return category, []
 
-    def _fallback(self, category: int) -> tuple[int, Step] | None:
+    def _fallback(self, category: int) -> tuple[How, Equivalence] | None:
         if self._familiar(category):
             return None
         ancestors = self.tree.ancestors(category)
@@ -145,13 +161,10 @@ class Translator:
             return None
         if wider is None:
             return None
-        fallback = Equivalence(self.culture, category, wider, Kind.FALLBACK, confidence)
-        step = self.rulebook.step(how, fallback)
-        return (wider, step) if step else None
+        return how, Equivalence(self.culture, category, wider, Kind.FALLBACK, confidence)
 
     def allows(self, category: int) -> bool:
-        limits = (self.rulebook.limits.get(c) for c in self.tree.with_ancestors([category]))
-        return all(self.culture in countries for countries in limits if countries)
+        return category not in self._forbidden
 
     def _familiar(self, category: int) -> bool:
         return self.usage.uses(self.culture, category) and self.allows(category)

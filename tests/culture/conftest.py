@@ -1,16 +1,19 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from modeling import pipeline
 from modeling.culture.build import build
+from modeling.culture.cases import Cases, Census, Groups
 from modeling.culture.evidence import Evidence, read_differences
 from modeling.culture.reasons import reason
 from modeling.culture.rulebook import Rulebook
 from modeling.culture.settings import CultureSettings, Rules
+from modeling.culture.tally import Tally
 from modeling.culture.translation import Translator
 from modeling.culture.usage import Usage
-from modeling.culture.view import Cases, View
+from modeling.culture.view import View
 from modeling.functions.files import votes_from_objects
 from modeling.settings import Settings
 from tests.culture.world import ID, NAME, NUMBER, TREE, numbered, world
@@ -34,12 +37,25 @@ class Built:
         return View.of(cases, self.translator(culture, **rules))
 
     def sees(self, culture, name, **rules):
-        view = self.view(culture, **rules)
-        return [NAME[id] for id in view.cases["categories"][int(view.case[NUMBER[name]])]]
+        view, place = self.view(culture, **rules), NUMBER[name]
+        said = view.translation(place)
+        ids = said.categories if said else view.cases.groups.categories([place])[0]
+        return [NAME[id] for id in ids]
+
+    def gains(self, culture):
+        """By category, how many places more the culture sees in it than their homes do."""
+        view = self.view(culture)
+        return Tally(view, self.everyone(view.cases.groups)).differences()
+
+    def counts(self, culture):
+        return self.everyone(Groups.of(self.evidence)).at_home + self.gains(culture)
+
+    def everyone(self, groups):
+        return Census(groups, np.ones(len(groups.group), bool))
 
     def why(self, culture, name, **rules):
-        view = self.view(culture, **rules)
-        return reason(culture, view.steps[view.case[NUMBER[name]]], NAME.get)
+        said = self.view(culture, **rules).translation(NUMBER[name])
+        return reason(culture, said.steps if said else (), NAME.get)
 
     def learned(self, culture, source, target):
         found = {one.key: one for one in self.evidence.equivalences}

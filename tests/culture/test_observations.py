@@ -26,7 +26,7 @@ def test_a_lumping_is_undone_only_where_the_name_tells(built, name):
 def test_france_lumps_ramen_and_sushi_together(built):
     kinds = [built.learned("FR", source, "Asian").kind for source in ("Ramen", "Sushi")]
     assert kinds == [Kind.LUMPING, Kind.LUMPING]
-    assert ID["Sushi"] not in built.view("FR").counts
+    assert ID["Sushi"] not in built.counts("FR")
 
 
 def test_a_churrascaria_is_a_bbq_joint_in_the_us_and_the_other_way_round(built):
@@ -51,8 +51,7 @@ def test_the_us_prefers_coffee_shop_to_cafe(built):
 
 
 def test_a_category_that_is_merely_common_is_not_suggested(built):
-    view = built.view("US")
-    assert view.counts[ID["Pizza"]] == view.counts_at_home[ID["Pizza"]]
+    assert built.gains("US")[ID["Pizza"]] == 0
     assert built.sees("US", "Corner Bakery") == ["Bakery"]
 
 
@@ -118,8 +117,7 @@ def test_the_plain_swap_needs_no_equivalences(rebuilt):
     swapped = rebuilt(method="swap")
     assert swapped.evidence.equivalences == []
     assert swapped.sees("BR", "Smoky Barbecue") == ["Churrascaria"]
-    japan = swapped.view("JP")
-    assert japan.counts[ID["Ramen"]] > japan.counts_at_home[ID["Ramen"]]
+    assert swapped.gains("JP")[ID["Ramen"]] > 0
     assert "model" in swapped.why("BR", "Smoky Barbecue")
 
 
@@ -160,7 +158,7 @@ def test_a_split_follows_the_name(rebuilt, model_run):
     assert split.sees("JP", "La Table du Ramen") == ["Ramen"]
     assert split.sees("JP", "Le Petit Wok") == ["Asian"]
     assert split.why("JP", "La Table du Ramen").endswith("with “ramen” in the name are Ramen.")
-    assert ID["Ramen"] not in split.view("US").counts
+    assert ID["Ramen"] not in split.counts("US")
 
 
 def test_a_split_between_unrelated_categories_is_not_taken_for_a_renaming(rebuilt, model_run):

@@ -63,6 +63,12 @@ def test_a_view_that_follows_decisions_equals_one_made_afresh(brazil, reviewer, 
     reviewer.decide(SMOKY, "edit", categories=["BBQ Joint"], seen=reviewer.place(SMOKY)["decision"])
     suggested()
     reviewer.decide(pizzeria + 1, "closed")
+    waiting = suggested()[0]
+    reviewer.decide(pizzeria, "reject", culture="BR")
+    assert suggested()[0] == waiting - 1
+    seen = reviewer.place(pizzeria)["decision"]
+    reviewer.decide(pizzeria, "edit", categories=["BBQ Joint", "Pizza"], seen=seen)
+    assert suggested()[0] == waiting
     followed = suggested()
     monkeypatch.setattr("labeling.cultures.services._relabelled", Memo())
     monkeypatch.setattr("labeling.review.suggestions._memos", {False: Memo(), True: Memo()})

@@ -12,6 +12,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from modeling.errors import InputError
+from modeling.functions.labels import replaced
 
 RESAMPLES = 1000
 NO_CATEGORIES = pl.lit([], dtype=pl.List(pl.Int32))
@@ -51,8 +52,8 @@ def imported(places: pl.DataFrame) -> pl.DataFrame:
 
 def applied(places: pl.DataFrame, suggestions: pl.DataFrame) -> pl.DataFrame:
     """Every place as it would be if all the suggestions were accepted."""
-    proposed = suggestions.select("place", "categories")
-    return imported(places).update(proposed, on="place", maintain_order="left")
+    rows, proposed = suggestions["place"].to_numpy(), suggestions["categories"]
+    return imported(replaced(places["categories"], rows, proposed).to_frame())
 
 
 def score(truth: pl.DataFrame, predicted: pl.DataFrame) -> Scores:

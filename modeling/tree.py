@@ -31,4 +31,6 @@ class Tree:
         [2, 3]
         """
         members = set(categories)
+        if len(members) < 2:
+            return list(members)
         return sorted(members - {a for one in members for a in self.ancestors(one)})

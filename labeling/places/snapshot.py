@@ -19,7 +19,8 @@ from labeling.projects.models import Project
 from labeling.projects.taxonomy import Taxonomy, taxonomy_of
 from labeling.storage import Memo, written
 from labeling.tables.pieces import rows_per_piece
-from modeling.functions.labels import list_column
+from modeling.functions.index import Ints
+from modeling.functions.labels import LabelSet, as_lists
 from modeling.text import fold
 
 FORMAT = 1
@@ -49,6 +50,10 @@ class Snapshot:
     """The project's taxonomy revision, which the `categories` column follows."""
     frame: pl.DataFrame
     """STORED, `search`, the kept columns, and the imported `categories` as ids."""
+    sets: list[LabelSet]
+    """The values of `categories`: one for each distinct value of `sources`."""
+    label: Ints
+    """Each place's position in `sets`."""
 
     @property
     def key(self) -> tuple[int, int]:
@@ -64,7 +69,7 @@ class Snapshot:
         return [column for column in self.frame.columns if column.startswith(OTHER)]
 
 
-_stored: Memo[pl.DataFrame] = Memo()
+_stored: Memo[tuple[pl.DataFrame, Ints, list[str]]] = Memo()
 _snapshots: Memo[Snapshot] = Memo()
 
 
@@ -72,12 +77,17 @@ def snapshot_of(project: Project) -> Snapshot:
     latest = latest_import(project)
     version = latest.version or 0 if latest else 0
 
+    def read() -> tuple[pl.DataFrame, Ints, list[str]]:
+        places = _in_order(latest)
+        return places, *_numbered(places["sources"])
+
     def build() -> Snapshot:
         # Read after the import: its categories are in the taxonomy before it is published.
         project.refresh_from_db(fields=["taxonomy_revision"])
-        stored = _stored.get(project.uid, version, lambda: _in_order(latest))
-        frame = with_categories(stored, taxonomy_of(project))
-        return Snapshot(version, project.taxonomy_revision, frame)
+        places, label, sources = _stored.get(project.uid, version, read)
+        sets = _meanings(sources, taxonomy_of(project))
+        frame = places.with_columns(as_lists(label, sets))
+        return Snapshot(version, project.taxonomy_revision, frame, sets, label)
 
     return _snapshots.get(project.uid, (version, project.taxonomy_revision), build)
 
@@ -95,14 +105,22 @@ def _published_last(project: int) -> QuerySet[Import]:
 
 def with_categories(places: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
     """Adds the ids that each place's `sources` are mapped to."""
-    distinct = places["sources"].unique()
-    meaning = cache(taxonomy.meaning)
-    sets = [
-        taxonomy.tree.most_specific(id for one in text.split("|") for id in meaning(one))
-        for text in distinct
+    label, sources = _numbered(places["sources"])
+    return places.with_columns(as_lists(label, _meanings(sources, taxonomy)))
+
+
+def _numbered(sources: pl.Series) -> tuple[Ints, list[str]]:
+    distinct = sources.unique(maintain_order=True)
+    label = sources.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
+    return label.to_numpy(), distinct.to_list()
+
+
+def _meanings(sources: list[str], taxonomy: Taxonomy) -> list[LabelSet]:
+    meaning, most_specific = cache(taxonomy.meaning), taxonomy.tree.most_specific
+    return [
+        tuple(most_specific(id for one in text.split("|") for id in meaning(one)))
+        for text in sources
     ]
-    positions = places["sources"].cast(pl.Enum(distinct)).to_physical()
-    return places.with_columns(list_column(sets).gather(positions))
 
 
 def scan(latest: Import | None) -> pl.LazyFrame:

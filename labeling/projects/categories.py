@@ -37,7 +37,7 @@ def add_categories(project: Project, wanted: Sequence[NewCategory]) -> None:
     project.lock()
     taxonomy = load_taxonomy(project)
     added = _create(project, taxonomy.by_key, wanted, {})
-    _map_newcomers(project, added)
+    _map_newcomers(project, taxonomy, added)
     revise(project)
     if added:
         more = f" and {len(wanted) - 1:,} more" if len(wanted) > 1 else ""
@@ -56,18 +56,19 @@ def import_tree(project: Project, wanted: Sequence[NewCategory]) -> int:
     with reshaping(project) as taxonomy:
         parents = set(taxonomy.tree.parents.values())
         adopted = {
-            key: taxonomy.categories[id]
+            key: Category(id)
             for key in nodes - taxonomy.by_key.keys()
             if uses[key[-1]] == 1 and (id := taxonomy.by_key.get(key[-1:])) and id not in parents
         }
         added = _create(project, taxonomy.by_key, wanted, adopted)
         for key, one in keys.items():
-            category = adopted.get(key) or taxonomy.categories.get(taxonomy.by_key.get(key, 0))
-            if category and (one.countries or one.names):
-                category.countries = one.countries or category.countries
-                category.names |= one.names
-                category.save(update_fields=["countries", "names"])
-        _map_newcomers(project, added)
+            id = adopted[key].id if key in adopted else taxonomy.by_key.get(key)
+            if id and (one.countries or one.names):
+                node = taxonomy.categories[id]
+                countries, names = one.countries or node.countries, node.names | one.names
+                if (countries, names) != (node.countries, node.names):
+                    node.change(countries=countries, names=names)
+        _map_newcomers(project, taxonomy, added)
         log(project, f"Imported a tree: {len(added):,} categories added, {len(adopted):,} moved.")
     return len(added)
 
@@ -84,6 +85,7 @@ def _create(
     ids, added = dict(known), set[int]()
     paths = [(names := split_path(category.path), path_key(names)) for category in wanted]
     details = {key: category for (_, key), category in zip(paths, wanted, strict=True)}
+    paths = [(names, key) for names, key in paths if key not in known]
     for depth in range(1, MAX_DEPTH + 1):
         level: dict[Key, Category] = {}
         for names, whole in paths:
@@ -106,14 +108,15 @@ def _create(
     return added
 
 
-def _map_newcomers(project: Project, added: set[int]) -> None:
+def _map_newcomers(project: Project, before: Taxonomy, added: set[int]) -> None:
     """An imported category that was waiting for a category of its name now has one."""
+    waiting = [text for text, ids in before.sources.items() if not any(map(before.successor, ids))]
+    if not added or not waiting:
+        return
     taxonomy = load_taxonomy(project)
-    waiting = [one for one in project.source_categories.all() if not taxonomy.meaning(one.text)]
-    for source in waiting:
-        source.categories = _first_meaning(taxonomy, source.text)
-    found = [source for source in waiting if added & set(source.categories)]
-    SourceCategory.objects.bulk_update(found, ["categories"], batch_size=200)
+    for text in waiting:
+        if added.intersection(found := _first_meaning(taxonomy, text)):
+            project.source_categories.filter(text=text).update(categories=found)
 
 
 def _first_meaning(taxonomy: Taxonomy, text: str) -> list[int]:

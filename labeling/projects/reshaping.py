@@ -12,6 +12,7 @@ from labeling.projects.models import Category, Project
 from labeling.projects.taxonomy import (
     MAX_DEPTH,
     MAX_NAME,
+    Node,
     Taxonomy,
     load_taxonomy,
     path_key,
@@ -39,10 +40,10 @@ def reshaping(project: Project) -> Iterator[Taxonomy]:
         if max(map(len, after.by_key), default=0) > MAX_DEPTH:
             raise InputError(f"The tree may have {MAX_DEPTH} levels.")
         changed = [
-            before.categories[id] for id, p in before.paths.items() if after.paths.get(id) != p
+            Category(id, former_paths=[*dict.fromkeys([*before.categories[id].former_paths, path])])
+            for id, path in before.paths.items()
+            if after.paths.get(id) != path
         ]
-        for one in changed:
-            one.former_paths = list(dict.fromkeys([*one.former_paths, before.paths[one.id]]))
         Category.objects.bulk_update(changed, ["former_paths"], batch_size=200)
         revise(project)
 
@@ -66,7 +67,7 @@ def change(project: Project, id: int, **changes: Unpack[Changes]) -> None:
         category, parent = _living(taxonomy, id), changes.get("parent_id")
         if parent is not None and _living(taxonomy, parent).id in taxonomy.descendants(id):
             raise InputError(f"“{category}” cannot move below itself.")
-        _save(category, **changes)
+        category.change(**changes)
         said = {
             "name": f"named it {category}",
             "countries": f"set its countries to {category.countries}",
@@ -100,31 +101,25 @@ def restore(project: Project, id: int) -> None:
             raise Conflict("That category is not retired.")
         category = taxonomy.retired[id]
         parent = taxonomy.successor(category.parent_id)
-        _save(category, retired=False, successor_id=None, parent_id=parent)
+        category.change(retired=False, successor_id=None, parent_id=parent)
         log(project, f"Restored the category {category}.")
 
 
-def _hand_over(taxonomy: Taxonomy, category: Category, successor: int | None) -> None:
+def _hand_over(taxonomy: Taxonomy, category: Node, successor: int | None) -> None:
     """Two subcategories that meet under one name merge in turn."""
-    _save(category, retired=True, successor_id=successor)
+    category.change(retired=True, successor_id=successor)
     living = [one for one in taxonomy.categories.values() if not one.retired]
     there = {path_key([one.name]): one.id for one in living if one.parent_id == successor}
     for child in [one for one in living if one.parent_id == category.id]:
         if namesake := there.get(path_key([child.name])):
             _hand_over(taxonomy, child, namesake)
         else:
-            _save(child, parent_id=successor)
+            child.change(parent_id=successor)
 
 
-def _living(taxonomy: Taxonomy, id: int) -> Category:
+def _living(taxonomy: Taxonomy, id: int) -> Node:
     if id in taxonomy.retired:
         raise Conflict(GONE)
     if id not in taxonomy.categories:
         raise InputError("This project has no such category.")
     return taxonomy.categories[id]
-
-
-def _save(category: Category, **values: object) -> None:
-    for field, value in values.items():
-        setattr(category, field, value)
-    category.save(update_fields=list(values))

@@ -4,17 +4,23 @@ Stored sets keep the ids that they were made with. Whoever reads one passes it t
 or `follow`, which is how everything follows a move, a merge or a retirement at once.
 """
 
+import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TypedDict
+from typing import Any, TypedDict
 
+import numpy as np
 import polars as pl
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 
 from labeling.projects.models import Category, Project
 from labeling.storage import Memo
 from modeling.errors import InputError
+from modeling.functions.labels import as_lists, intern, replaced
 from modeling.tree import Tree
 
 COLOURS = 16  # .c0 to .c15 in static/css/tokens.css
@@ -61,20 +67,46 @@ def path_problem(text: str) -> str | None:
     return None
 
 
+@dataclass(slots=True)
+class Node:
+    """A row of Category. Thousands of model instances would take a tenth of a second to load."""
+
+    id: int
+    parent_id: int | None
+    name: str
+    retired: bool
+    successor_id: int | None
+    countries: list[str]
+    names: dict[str, str]
+    former_paths: list[str]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def change(self, **values: object) -> None:
+        for field, value in values.items():
+            setattr(self, field, value)
+        Category.objects.filter(pk=self.id).update(**values)
+
+
 class Taxonomy:
-    def __init__(self, categories: Iterable[Category], sources: dict[str, list[int]]) -> None:
-        categories = list(categories)
+    def __init__(self, categories: Sequence[Node], sources: dict[str, list[int]]) -> None:
         self.categories = {c.id: c for c in categories if not c.retired}
         self.retired = {c.id: c for c in categories if c.retired}
         self.sources = sources
         self.tree = Tree({c.id: c.parent_id for c in self.categories.values()})
-        lineage = {
-            id: [self.categories[one].name for one in (*reversed(self.tree.ancestors(id)), id)]
-            for id in self.categories
-        }
-        self.by_key = {path_key(names): id for id, names in lineage.items()}
+        known: dict[int | None, tuple[Key, str]] = {None: ((), "")}
+
+        def located(id: int | None) -> tuple[Key, str]:
+            if id is not None and id not in known:
+                one = self.categories[id]
+                key, path = located(one.parent_id)
+                known[id] = (*key, _folded(one.name)), f"{path} > {one.name}" if key else one.name
+            return known[id]
+
+        self.by_key = {located(id)[0]: id for id in self.categories}
         # In the order of the tree, read from the top.
-        self.paths = {id: " > ".join(lineage[id]) for _, id in sorted(self.by_key.items())}
+        self.paths = {id: known[id][1] for id in map(self.by_key.__getitem__, sorted(self.by_key))}
         self.former = {path_key(split_path(p)): c.id for c in categories for p in c.former_paths}
 
     @cached_property
@@ -99,11 +131,21 @@ class Taxonomy:
         """As `current`, for a column of sets."""
         if not self.former:
             return sets
-        stored = sets.unique().drop_nulls()
-        now = pl.Series(list(map(self.current, stored.to_list())), dtype=pl.List(pl.Int32))
-        both = pl.DataFrame({"stored": stored, "now": now})
-        joined = sets.to_frame("stored").join(both, on="stored", how="left", maintain_order="left")
-        return joined["now"].alias(sets.name).rechunk()
+        ids = sets.explode().drop_nulls().to_numpy()
+        # Alone in its set, a category that has only moved cannot have met an ancestor.
+        found = np.flatnonzero(np.isin(ids, self._reshaped, kind="table"))
+        if not len(found):
+            return sets
+        sizes = sets.list.len().fill_null(0).to_numpy()
+        rows = np.repeat(np.arange(len(sets), dtype=np.uint32), sizes)[found]
+        rows = np.unique(rows[(sizes[rows] > 1) | np.isin(ids[found], list(self.retired))])
+        label, stored = intern(sets.gather(rows))
+        now = [tuple(self.current(one)) for one in stored]
+        return sets if now == stored else replaced(sets, rows, as_lists(label, now))
+
+    @cached_property
+    def _reshaped(self) -> list[int]:
+        return [*self.retired, *(id for id, one in self.categories.items() if one.former_paths)]
 
     def follow_ids(self, ids: pl.Series) -> pl.Series:
         """As `successor`, for a column of single ids."""
@@ -111,10 +153,10 @@ class Taxonomy:
 
     def follow_labels(self, labels: pl.DataFrame) -> pl.DataFrame:
         """Rows with `categories`, less those whose categories were all retired."""
-        if not self.former:
+        stored = labels["categories"]
+        if (now := self.follow(stored)) is stored:
             return labels
-        now = self.follow(labels["categories"])
-        emptied = (now.list.len() == 0) & (labels["categories"].list.len() > 0)
+        emptied = (now.list.len() == 0) & (stored.list.len() > 0)
         return labels.with_columns(now).filter(~emptied.fill_null(False)).rechunk()
 
     def candidates(self, text: str) -> list[int]:
@@ -193,8 +235,18 @@ def taxonomy_of(project: Project) -> Taxonomy:
 
 def load_taxonomy(project: Project) -> Taxonomy:
     """Past the memo, for a transaction that changes the categories and may yet roll back."""
-    sources = dict(project.source_categories.values_list("text", "categories"))
-    return Taxonomy(project.categories.all(), sources)
+    plain = ("id", "parent_id", "name", "retired", "successor_id")
+    rows = _rows(project.categories.order_by("pk"), plain, ("countries", "names", "former_paths"))
+    sources = _rows(project.source_categories.all(), ("text",), ("categories",))
+    return Taxonomy([Node(*row) for row in rows], dict(sources))
+
+
+def _rows(found: QuerySet[Any], plain: Sequence[str], as_json: Sequence[str]) -> Iterable[Any]:
+    """Each JSON column is decoded as one text, which is ten times quicker than cell by cell."""
+    rows = found.values_list(*plain, *(Cast(name, TextField()) for name in as_json))
+    columns = list(zip(*rows, strict=True))
+    decoded = (json.loads(f"[{','.join(cells)}]") for cells in columns[len(plain) :])
+    return zip(*columns[: len(plain)], *decoded, strict=True)
 
 
 def revise(project: Project) -> None:

@@ -19,6 +19,7 @@ from labeling.projects.taxonomy import taxonomy_of
 from labeling.review.models import LOCAL, REMOVALS, Action, Decision, Step
 from labeling.review.sets import Sets
 from labeling.storage import Memo
+from modeling.functions.labels import replaced
 
 SET = pl.List(pl.Int32)
 SETS = ("before", "categories", "suggested")
@@ -48,6 +49,8 @@ class Ledger:
     decisions: pl.DataFrame
     """Every decision, oldest first, in COLUMNS, and whether it `labels` or `removes` its place.
     The sets are lists of category ids."""
+    stored: pl.DataFrame
+    """The sets as they were decided, before any category was merged, moved or retired."""
     undone: list[int]
     """Ids of steps."""
     taxonomy_revision: int
@@ -123,18 +126,25 @@ def ledger_of(project: Project) -> Ledger:
     # Not the instance's own number: what is kept in memory shares instances between threads.
     [revision] = _revision(project.pk)
 
+    def followed(rows: pl.DataFrame) -> pl.DataFrame:
+        rows = rows.with_columns_seq(taxonomy_of(project).follow(rows[name]) for name in SETS)
+        return rows.with_columns_seq(labels=pl.col("categories").list.len().fill_null(0) > 0)
+
     def extend(held: Ledger | None) -> Ledger:
-        if held and held.taxonomy_revision != project.taxonomy_revision:
-            held = None
         rows = decisions_after(project.pk, held.newest if held else 0)
         new = pl.DataFrame(rows, schema=COLUMNS, orient="row")
         new = new.with_columns_seq(pl.col(SETS).str.json_decode(SET), removes=IS_REMOVAL)
-        new = new.with_columns_seq(taxonomy_of(project).follow(new[name]) for name in SETS)
-        new = new.with_columns_seq(labels=pl.col("categories").list.len().fill_null(0) > 0)
-        decisions = held.decisions.vstack(new) if held else new
-        decisions = decisions.rechunk() if decisions.n_chunks() > 32 else decisions
-        made = Counter(new["culture"]) + (held.made if held else Counter())
-        ledger = Ledger(decisions, _undone(project.pk), project.taxonomy_revision, revision, made)
+        decisions, stored, made = followed(new), new[SETS], Counter(new["culture"])
+        if held:
+            earlier = held.decisions
+            if held.taxonomy_revision != project.taxonomy_revision:
+                earlier = followed(earlier.with_columns(held.stored))
+            decisions, stored = earlier.vstack(decisions), held.stored.vstack(stored)
+            made += held.made
+        if decisions.n_chunks() > 32:
+            decisions, stored = decisions.rechunk(), stored.rechunk()
+        undone = _undone(project.pk)
+        ledger = Ledger(decisions, stored, undone, project.taxonomy_revision, revision, made)
         if held and ledger.extends(held):
             known = held._standing.copy().items()
             ledger._standing.update((c, rows) for c, rows in known if made[c] == held.made[c])
@@ -216,9 +226,7 @@ def held_out_places(project: Project) -> np.ndarray:
 def overlay(sets: pl.Series, changes: pl.DataFrame) -> pl.Series:
     """Every place's set, with those of `changes` (place, categories) put in where not null."""
     changes = changes.filter(pl.col("categories").is_not_null(), pl.col("place") < len(sets))
-    rows = np.arange(len(sets))
-    rows[changes["place"].to_numpy()] = len(sets) + np.arange(changes.height)
-    return pl.concat([sets, changes["categories"]], rechunk=True).gather(rows)
+    return replaced(sets, changes["place"].to_numpy(), changes["categories"])
 
 
 def current_places(project: Project) -> pl.DataFrame:

@@ -15,8 +15,9 @@ from labeling.review.ledger import SET
 from labeling.review.models import LOCAL
 from labeling.review.sets import Mask, Sets
 from labeling.runs.models import Run
-from labeling.runs.results import read_table, table_of
+from labeling.runs.results import table_of
 from labeling.storage import Memo
+from modeling.functions.labels import equal
 
 NONE = -1
 KINDS = {
@@ -148,10 +149,9 @@ def still_as_seen(run: Run, snapshot: Snapshot) -> Mask:
     """A suggestion was made for a name and its imported categories, and lapses with them."""
 
     def compare() -> Mask:
-        seen = read_table(run, "places")
+        seen = table_of(run, "places")
         now = snapshot.frame.head(seen.height)
-        return (
-            (seen["name"] == now["name"]) & (seen["categories"] == now["categories"])
-        ).to_numpy()
+        named_so: Mask = (seen["name"] == now["name"]).to_numpy()
+        return named_so & equal(seen["categories"], now["categories"])
 
     return _unchanged.get(run.project.uid, (run.pk, snapshot.key), compare)

@@ -16,7 +16,8 @@ from modeling.errors import InputError
 
 # `places` holds the names and imported categories that the run saw, and `queue` their order.
 Table = Literal["places", "votes", "weak-labels", "predictions", "suggestions", "queue", "words"]
-_memo: Memo[pl.DataFrame] = Memo(owners=24)
+_stored: Memo[pl.DataFrame] = Memo(owners=24)
+_followed: Memo[pl.DataFrame] = Memo(owners=24)
 _function_names: Memo[dict[int, str]] = Memo()
 
 
@@ -45,32 +46,45 @@ def file_of(run: Run, name: str) -> Path:
     return run.folder / name
 
 
-def read_table(run: Run, name: Table) -> pl.DataFrame:
-    """In today's categories, which may have been moved, merged or retired since the run."""
-    table = pl.read_parquet(file_of(run, f"{name}.parquet"), glob=False).rechunk()
+def table_of(run: Run, name: Table) -> pl.DataFrame:
+    """In today's categories, which may have been moved, merged or retired since the run.
+
+    It is kept in memory, for one run of a project at a time.
+    """
+    owner = run.project.uid, name
+
+    def follow() -> pl.DataFrame:
+        stored = _stored.get(owner, run.pk, lambda: read_table(run, name))
+        table = _follow(run, name, stored)
+        if name != "suggestions" or not taxonomy_of(run.project).former:
+            return table
+        imported = table_of(run, "places")["categories"].gather(table["place"])
+        return table.filter(table["categories"] != imported)
+
+    return _followed.get(owner, (run.pk, run.project.taxonomy_revision), follow)
+
+
+def read_table(run: Run, name: Table, columns: list[str] | None = None) -> pl.DataFrame:
+    """In the categories of the run's day."""
+    return pl.read_parquet(file_of(run, f"{name}.parquet"), columns=columns, glob=False).rechunk()
+
+
+def _follow(run: Run, name: Table, table: pl.DataFrame) -> pl.DataFrame:
     taxonomy = taxonomy_of(run.project)
-    if name == "queue" or not taxonomy.former:
+    if name == "queue":
         return table
     if name == "words":
         return table.with_columns(taxonomy.follow_ids(table["category"])).drop_nulls("category")
     if name in ("places", "predictions"):  # row i is place i, so none may be left out
         return table.with_columns(taxonomy.follow(table["categories"]))
-    table = taxonomy.follow_labels(table)
-    if name == "suggestions":
-        imported = read_table(run, "places")["categories"].gather(table["place"])
-        return table.filter(table["categories"] != imported)
-    return table
-
-
-def table_of(run: Run, name: Table) -> pl.DataFrame:
-    """Kept in memory, for one run of a project at a time."""
-    version = run.pk, run.project.taxonomy_revision
-    return _memo.get((run.project.uid, name), version, lambda: read_table(run, name))
+    return taxonomy.follow_labels(table)
 
 
 def outcome_of(run: Run) -> pl.DataFrame:
     """place, categories: the run's places, if all of its suggestions were accepted."""
-    return metrics.applied(read_table(run, "places"), read_table(run, "suggestions"))
+    places = _follow(run, "places", read_table(run, "places", ["categories"]))
+    suggestions = read_table(run, "suggestions", ["place", "categories"])
+    return metrics.applied(places, _follow(run, "suggestions", suggestions))
 
 
 def function_names(run: Run) -> dict[int, str]:

@@ -39,6 +39,34 @@ def list_column(sets: Sequence[Sequence[int] | None]) -> pl.Series:
     return column.alias("categories")
 
 
+def replaced(sets: pl.Series, rows: Ints, new: pl.Series) -> pl.Series:
+    """As `scatter`, which a column of lists lacks.
+
+    >>> replaced(pl.Series([[1], [2], [3]]), np.array([1]), pl.Series([[4, 5]])).to_list()
+    [[1], [4, 5], [3]]
+    """
+    source = np.arange(len(sets), dtype=np.uint32)
+    source[rows] = len(sets) + np.arange(len(new))
+    return pl.concat([sets, new], rechunk=True).gather(source)
+
+
+def equal(one: pl.Series, other: pl.Series) -> Mask:
+    """As `==` for columns of sets with no null, in a third of the time.
+
+    >>> equal(pl.Series([[1], [2, 3], [], [4]]), pl.Series([[1], [2, 4], [], [4, 5]])).tolist()
+    [True, False, True, False]
+    """
+    sizes = [sets.list.len().to_numpy() for sets in (one, other)]
+    same: Mask = sizes[0] == sizes[1]
+    left, right = (
+        sets.explode().drop_nulls().to_numpy()[np.repeat(same, size)]
+        for sets, size in zip((one, other), sizes, strict=True)
+    )
+    ends = np.cumsum(sizes[0] * same, dtype=np.int64)
+    same[ends.searchsorted(np.flatnonzero(left != right), "right")] = False
+    return same
+
+
 def closures(sets: Sequence[LabelSet], tree: Tree) -> list[Closure]:
     return [frozenset(tree.with_ancestors(one)) for one in sets]
 

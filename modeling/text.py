@@ -111,6 +111,14 @@ def spell_out(names: pl.Series, abbreviations: Mapping[str, str]) -> pl.Series:
     return spelled
 
 
+def changed_short_forms(one: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
+    """Two lists of abbreviations spell out alike every normalised name that holds none of these."""
+    changed = dict(one.items() ^ other.items())
+    if [short for short in one if short not in changed] != [s for s in other if s not in changed]:
+        changed = {**one, **other}  # without accents two may be alike, and then the later wins
+    return _spellings(tuple(changed.items()))[0] if changed else []
+
+
 @lru_cache(maxsize=16)
 def _spellings(
     entries: tuple[tuple[str, str], ...],

@@ -3,7 +3,7 @@
 Outside, categories go by their paths and people by their usernames. Inside, both are ids.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -187,12 +187,22 @@ def people_of(project: Project) -> QuerySet[User]:
 
 def read(project: Project, written: Any, *, draft: bool = False) -> dict[str, Any]:
     """The content of a function. Raises a ValidationError that names the fields at fault."""
+    serializer = SERIALIZERS[_kind_of(written)](context={"project": project, "draft": draft})
+    return ({"labels": []} if draft else {}) | dict(serializer.run_validation(written))
+
+
+def reader(project: Project) -> Callable[[Any], dict[str, Any]]:
+    """As `read`, for many: making a serializer takes longer than using it."""
+    context = {"project": project, "draft": False}
+    serializers = {kind: serializer(context=context) for kind, serializer in SERIALIZERS.items()}
+    return lambda written: dict(serializers[_kind_of(written)].run_validation(written))
+
+
+def _kind_of(written: Any) -> str:
     kind = written.get("kind") if isinstance(written, dict) else None
     if not isinstance(kind, str) or kind not in SERIALIZERS:
         raise ValidationError({"kind": [f"A function's kind is one of: {', '.join(SERIALIZERS)}."]})
-    serializer = SERIALIZERS[kind](data=written, context={"project": project, "draft": draft})
-    serializer.is_valid(raise_exception=True)
-    return ({"labels": []} if draft else {}) | dict(serializer.validated_data)
+    return kind
 
 
 def write(project: Project, content: Mapping[str, Any]) -> dict[str, Any]:

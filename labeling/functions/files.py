@@ -59,19 +59,20 @@ def import_objects(
     if len(objects) > editing.MAX_FUNCTIONS:
         raise InputError(f"A project may have {editing.MAX_FUNCTIONS:,} functions.")
     entries: dict[str, str] = {}
-    contents = []
+    contents, read = [], definitions.reader(project)
     people = set(definitions.people_of(project).values_list("username", flat=True))
     where = "Abbreviations"
     try:
+        pairs = DictField(child=CharField())
         for holder in [data, *objects] if isinstance(data, dict) else objects:
-            entries |= DictField(child=CharField()).run_validation(holder.get("abbreviations", {}))
+            entries |= pairs.run_validation(holder.get("abbreviations", {}))
         for number, one in enumerate(objects, 1):
             where = f"Function {number} ({str(one.get('name', 'no name'))[:60]!r})"
             person = one.get("person")
             if one.get("kind") == "crowd" and isinstance(person, str) and person not in people:
                 continue  # their labels stayed in the project that the file came from
             fields = {key: value for key, value in one.items() if key != "abbreviations"}
-            contents.append(definitions.read(project, fields))
+            contents.append(read(fields))
     except ValidationError as error:
         raise InputError(f"{where}: {sentence(error.detail)}") from None
     for name, count in Counter(content["name"] for content in contents).items():

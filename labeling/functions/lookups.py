@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from labeling.functions.models import Table
+from labeling.places.snapshot import with_categories
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import Taxonomy, taxonomy_of
 from labeling.storage import Memo
@@ -87,13 +88,12 @@ def frame_of(project: Project, table: int | str) -> pl.DataFrame:
 
 def _brands(taxonomy: Taxonomy) -> pl.DataFrame:
     """Its categories are those of pelias. A brand whose category the project lacks is left out."""
+    brands = with_categories(_shipped_brands(), taxonomy)
+    return brands.filter(pl.col("categories").list.len() > 0).select(*TABLE_SCHEMA)
+
+
+@cache
+def _shipped_brands() -> pl.DataFrame:
     brands = pl.read_csv(DATA / "brands.csv", infer_schema=False)
-    meanings = {
-        text: taxonomy.tree.most_specific(i for c in text.split("|") for i in taxonomy.meaning(c))
-        for text in brands["categories"].unique()
-    }
-    return as_frame(
-        (name, meanings[text], split_list(countries))
-        for name, text, countries in brands.iter_rows()
-        if meanings[text]
-    )
+    countries = pl.col("countries").str.split("|").fill_null([])
+    return brands.select("name", countries, sources="categories")

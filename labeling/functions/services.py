@@ -94,13 +94,7 @@ def votes_on_new_places(
 ) -> pl.DataFrame:
     """By those of a run's functions that read only the name, and have not changed since."""
     wanted = {(one["id"], one["version"]) for one in versions}
-    by_name = project.functions.filter(definition__kind__in=["keyword", "pattern", "lookup"])
-    snapshot = Snapshot(0, project.taxonomy_revision, places)
-    functions = {
-        function.pk: workbench.runnable(project, snapshot, function.definition)
-        for function in by_name.filter(enabled=True).order_by("pk")
-        if (function.pk, function.version) in wanted
-    }
+    functions = {key[0]: one for key, one in workbench.by_name(project).items() if key in wanted}
     return collect_votes(NameIndex(places, abbreviations_of(project)), functions)
 
 

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
@@ -22,6 +22,7 @@ from modeling.functions.analysis import Tally
 from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import NameIndex
 from modeling.functions.matching import Matches, match, read_ahead
+from modeling.functions.revision import Revision
 
 ANSWERS = pl.Schema({"place": pl.UInt32(), "categories": pl.List(pl.Int32)})
 # What the names depend on, and the revision of the categories.
@@ -31,15 +32,24 @@ Definitions = Mapping[int, tuple[int, Mapping[str, Any]]]
 
 
 @dataclass(frozen=True)
+class _Indexed:
+    key: IndexKey
+    index: NameIndex
+    revisions: dict[Hashable, Revision] = field(default_factory=dict)
+    """The one that led to it, by the names that it started from, until the votes have followed."""
+
+
+@dataclass(frozen=True)
 class _Saved:
     index_key: IndexKey
-    matches: Mapping[Hashable, Matches]  # by all that they depend on
+    matches: Mapping[Hashable, Matches]  # by all that they depend on, besides the names
     tally: Tally
 
 
 # An index of 750,000 names takes a few hundred megabytes.
-_indexes: Memo[tuple[Hashable, NameIndex]] = Memo(owners=4)
+_indexes: Memo[_Indexed] = Memo(owners=4)
 _definitions: Memo[Definitions] = Memo(owners=4)
+_by_name: Memo[dict[tuple[int, int], kinds.Function]] = Memo(owners=4)
 _saved: Memo[_Saved] = Memo(owners=4)
 _imported: Memo[Labelling] = Memo(owners=4)
 _decided: Memo[list[Labelling]] = Memo(owners=4)
@@ -52,46 +62,71 @@ def is_imported(definition: Mapping[str, Any]) -> bool:
 def runnable(project: Project, snapshot: Snapshot, definition: Mapping[str, Any]) -> kinds.Function:
     """A definition together with the data that it refers to."""
     data: dict[str, Any] = {}
-    if definition.get("labels"):
-        data["labels"] = taxonomy_of(project).current(definition["labels"])
-        if not data["labels"]:  # all were retired, so it abstains
-            return kinds.Crowd(answers=ANSWERS.to_frame())
-    if definition["kind"] == "lookup":
-        rows = definition.get("rows")
-        data["rows"] = (
-            lookups.as_frame(rows) if rows else lookups.frame_of(project, definition["table"])
-        )
-    elif definition["kind"] == "model":
+    if definition["kind"] == "model" and not _abstains(project, definition):
         data["scores"] = scores.read(project, snapshot, definition)
     elif definition.get("person"):
         data["answers"] = _answers(project, definition["person"]).filter(
             pl.col("place") < snapshot.frame.height
         )
+    return _built(project, {**definition, **data})
+
+
+def by_name(project: Project) -> dict[tuple[int, int], kinds.Function]:
+    """The enabled functions that can vote on a place outside the project, by id and version."""
+    definitions = _definitions_of(project)
+
+    def build() -> dict[tuple[int, int], kinds.Function]:
+        return {
+            (pk, version): _built(project, definition)
+            for pk, (version, definition) in definitions.items()
+            if definition["kind"] in ("keyword", "pattern", "lookup")
+        }
+
+    return _by_name.get(project.uid, (project.taxonomy_revision, definitions), build)
+
+
+def _abstains(project: Project, definition: Mapping[str, Any]) -> bool:
+    """All of its categories were retired."""
+    labels = definition.get("labels")
+    return bool(labels and not taxonomy_of(project).current(labels))
+
+
+def _built(project: Project, definition: Mapping[str, Any]) -> kinds.Function:
+    if _abstains(project, definition):
+        return kinds.Crowd(answers=ANSWERS.to_frame())
+    data: dict[str, Any] = {"labels": taxonomy_of(project).current(definition.get("labels", ()))}
+    if definition["kind"] == "lookup":
+        rows = definition.get("rows")
+        data["rows"] = (
+            lookups.as_frame(rows) if rows else lookups.frame_of(project, definition["table"])
+        )
     return kinds.build({**definition, **data})
 
 
-def _index(project: Project, snapshot: Snapshot) -> tuple[IndexKey, NameIndex]:
-    """The index, and a key that changes whenever it does."""
+def _index(project: Project, snapshot: Snapshot) -> _Indexed:
     names = (snapshot.version, abbreviations.version_of(project))
-
-    def build(held: tuple[Hashable, NameIndex] | None) -> tuple[Hashable, NameIndex]:
-        if held is None or held[0] != names:
-            return names, NameIndex(snapshot.frame, abbreviations.stored(project).entries)
-        index = copy.copy(held[1])  # only the categories changed
-        index.places = snapshot.frame
-        return names, index
-
     key = (names, snapshot.revision)
-    return key, _indexes.update(project.uid, key, build)[1]
+
+    def build(held: _Indexed | None) -> _Indexed:
+        if held and held.key[0] == names:
+            index = copy.copy(held.index)  # only the categories changed
+            index.places = snapshot.frame
+            return replace(held, key=key, index=index)
+        entries = abbreviations.stored(project).entries
+        if held is None or not 0 < len(held.index) <= snapshot.frame.height:
+            return _Indexed(key, NameIndex(snapshot.frame, entries))
+        revision = Revision(held.index, snapshot.frame, entries)
+        return _Indexed(key, revision.index, {held.key[0]: revision})
+
+    return _indexes.update(project.uid, key, build)
 
 
 def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
-    key, index = _index(project, snapshot)
-    tree = taxonomy_of(project).tree
+    indexed, tree = _index(project, snapshot), taxonomy_of(project).tree
+    key, index = indexed.key, indexed.index
 
     def imported() -> Labelling:
-        rows = index.places.select("categories").with_row_index("place")
-        return Labelling.of(rows, len(index), tree)
+        return Labelling.numbered(snapshot.label, snapshot.sets, tree)
 
     def decided() -> list[Labelling]:
         labels = reviewed_labels(project, bulk=False).filter(pl.col("place") < len(index))
@@ -101,7 +136,7 @@ def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
     return Evidence(
         index,
         tree,
-        _tally(project, snapshot, key, index),
+        _tally(project, snapshot, indexed),
         _imported.get(project.uid, key, imported),
         reviewed,
         audit,
@@ -114,9 +149,9 @@ def _enabled(project: int) -> QuerySet[Function, tuple[int, int]]:
     return enabled.order_by("pk").values_list("pk", "version")
 
 
-def _tally(project: Project, snapshot: Snapshot, index_key: IndexKey, index: NameIndex) -> Tally:
+def _tally(project: Project, snapshot: Snapshot, indexed: _Indexed) -> Tally:
     """Only the functions whose inputs changed are applied again."""
-    definitions = _definitions_of(project)
+    definitions, index_key, index = _definitions_of(project), indexed.key, indexed.index
 
     def inputs(definition: Mapping[str, Any]) -> Hashable:
         """What its places depend on, besides the names and the function itself."""
@@ -131,7 +166,7 @@ def _tally(project: Project, snapshot: Snapshot, index_key: IndexKey, index: Nam
         return None
 
     keys: dict[int, Hashable] = {
-        pk: (index_key[0], pk, version, inputs(definition))
+        pk: (pk, version, inputs(definition))
         for pk, (version, definition) in definitions.items()
         if not is_imported(definition)
     }
@@ -146,10 +181,16 @@ def _tally(project: Project, snapshot: Snapshot, index_key: IndexKey, index: Nam
                 now, matches = tuple(taxonomy.current(labels)), found.pop(pk)
                 if now and matches.sets:
                     found[pk] = replace(matches, sets=[now])
+        outdated: dict[int, Matches] = {}
+        if held and held.index_key[0] != index_key[0]:
+            found, outdated = {}, found
         functions = {}
         for pk in keys.keys() - found.keys():
             with suppress(scores.NotComputed):
                 functions[pk] = runnable(project, snapshot, definitions[pk][1])
+        if held and (revision := indexed.revisions.pop(held.index_key[0], None)):
+            found |= revision.matches(functions, outdated)
+        functions = {pk: function for pk, function in functions.items() if pk not in found}
         read_ahead(index, functions.values())
         found |= {pk: match(index, function) for pk, function in functions.items()}
         tally = Tally(len(index), found, taxonomy.tree, earlier)

@@ -1,6 +1,7 @@
 """All that a function being written is compared with."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -27,6 +28,13 @@ class Labelling:
         label = np.full(places, NONE, dtype=np.int32)
         label[rows["place"].to_numpy()] = found
         return cls(label, Sets.of(sets, tree))
+
+    @classmethod
+    def numbered(cls, label: Ints, sets: Sequence[LabelSet], tree: Tree) -> "Labelling":
+        """From each place's position in `sets`, of which some may be empty, or equal."""
+        distinct = {one: n for n, one in enumerate(filter(None, dict.fromkeys(sets)))}
+        numbers = np.array([distinct.get(one, NONE) for one in sets], np.int32)
+        return cls(numbers.take(label), Sets.of(list(distinct), tree))
 
     def at(self, place: int) -> LabelSet:
         return () if self.label[place] == NONE else self.sets[self.label[place]]

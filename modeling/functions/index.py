@@ -1,5 +1,6 @@
 """An inverted index over the tokens of every name, held in a few flat arrays."""
 
+import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,15 +12,16 @@ import polars as pl
 from numpy.typing import NDArray
 
 from modeling.functions.kinds import Where
-from modeling.text import NO_ABBREVIATIONS, normalize, spell_out, strip_accents, tokenize
+from modeling.functions.tokens import PHRASES_KEPT, phrases_under, split
+from modeling.text import NO_ABBREVIATIONS, normalize, spell_out, strip_accents
 
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
 # Bounds the memory of a search, whatever the number of phrases.
 CANDIDATES_AT_ONCE = 2_000_000
-PHRASES_KEPT = 200_000
 NAMES_A_BLOCK = 16
+NO_TOKENS = np.zeros((0, 3), np.int32)
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,9 @@ class Hits:
 
     def __getitem__(self, rows: Ints | Mask) -> "Hits":
         return Hits(self.phrase[rows], self.place[rows], self.first[rows], self.last[rows])
+
+
+NO_HITS = Hits(*np.zeros((4, 0), np.intp))
 
 
 class NameIndex:
@@ -55,9 +60,7 @@ class NameIndex:
         short = np.flatnonzero(self.abbreviated)
         self.bare_text = bare_text.scatter(short, strip_accents(self.text.gather(short))).rechunk()
 
-        tokens, counts, self.spaced = _split(self.text)
-        self.bounds: Ints = offsets(counts)
-        self.place: Ints = np.repeat(np.arange(places.height, dtype=np.int32), counts)
+        tokens, counts, self.spaced = split(self.text)
         words = tokens.unique(maintain_order=True)
         stripped = strip_accents(words)
         bare_words = stripped.unique(maintain_order=True)
@@ -65,17 +68,59 @@ class NameIndex:
         self.bare = _numbers(stripped, bare_words)[self.word]
         self._word_ids = {word: i for i, word in enumerate(words.to_list())}
         self._bare_ids = {word: i for i, word in enumerate(bare_words.to_list())}
-        self._phrases: dict[str, Ints] = {}
         # Even in a name typed without accents, those of a spelled-out word are known.
         is_bare = (stripped == words).to_numpy()
-        self._accents_unknown = self.unaccented[self.place] & is_bare[self.word]
+        self._accents_unknown = np.repeat(self.unaccented, counts) & is_bare[self.word]
+        self._invert(counts, tokens.str.len_chars().to_numpy() + self.spaced)
 
-        self._characters = offsets(tokens.str.len_chars().to_numpy() + self.spaced)
-        by_word = pl.arg_sort_by("bare", maintain_order=True)
-        self._postings = pl.DataFrame({"bare": self.bare}).select(by_word).to_series().to_numpy()
-        # The extra last entry is the one that an unknown word picks.
-        self._frequency = np.bincount(self.bare, minlength=len(bare_words) + 1)
+    def _invert(self, counts: Ints, lengths: Ints) -> None:
+        """From the tokens of each name, and the characters of each token."""
+        self.bounds: Ints = offsets(counts)
+        self.place: Ints = np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        self._characters = offsets(lengths)
+        keys = np.sort(self.bare.astype(np.int64) << 32 | np.arange(len(self.bare)))
+        self._postings = keys.astype(np.uint32)
+        self._frequency = np.bincount(self.bare, minlength=len(self._bare_ids))
         self._postings_from = offsets(self._frequency)
+        self._phrases = phrases_under(tuple(self.abbreviations.items()))
+        self._rows: dict[str, Ints] = {}
+
+    def patched(self, places: pl.DataFrame, rows: Ints, part: "NameIndex") -> "NameIndex":
+        """The index of `places`, from that of the `rows` which differ from this one's, or are new."""
+        index, size = copy.copy(self), len(places)
+        vars(index).pop("blocks", None)
+        index.places, index.abbreviations = places, part.abbreviations
+        index._word_ids, index._bare_ids = dict(self._word_ids), dict(self._bare_ids)
+
+        def renumbered(numbers: Ints, words: dict[str, int], known: dict[str, int]) -> Ints:
+            return np.array([known.setdefault(w, len(known)) for w in words], np.int32)[numbers]
+
+        def by_place(old: Any, new: Any) -> Any:
+            both = np.concatenate([old, np.zeros(size - len(old), old.dtype)])
+            both[rows] = new
+            return both
+
+        for name in ("active", "abbreviated", "unaccented"):
+            setattr(index, name, by_place(getattr(self, name), getattr(part, name)))
+        for name in ("written", "text", "bare_text"):
+            texts = getattr(self, name).extend_constant("", size - len(self))
+            setattr(index, name, texts.scatter(rows, getattr(part, name)).rechunk())
+
+        counts = by_place(np.diff(self.bounds), np.diff(part.bounds))
+        changed = by_place(np.zeros(len(self), bool), True)
+        kept, fresh = ~changed[self.place], np.repeat(changed, counts)
+
+        def by_token(old: Any, new: Any) -> Any:
+            both = np.empty(len(fresh), old.dtype)
+            both[~fresh], both[fresh] = old[kept], new
+            return both
+
+        index.word = by_token(self.word, renumbered(part.word, part._word_ids, index._word_ids))
+        index.bare = by_token(self.bare, renumbered(part.bare, part._bare_ids, index._bare_ids))
+        index.spaced = by_token(self.spaced, part.spaced)
+        index._accents_unknown = by_token(self._accents_unknown, part._accents_unknown)
+        index._invert(counts, by_token(np.diff(self._characters), np.diff(part._characters)))
+        return index
 
     def __len__(self) -> int:
         return self.places.height
@@ -83,20 +128,27 @@ class NameIndex:
     def read(self, phrases: Sequence[str]) -> list[Ints]:
         """A row for each token: its word, that without accents, and whether it follows a space.
 
-        Reading takes milliseconds however few the phrases, so they are kept, and a caller with
-        many searches ahead reads all their phrases first.
+        A phrase with a word that no name has gets no rows. A caller with many searches ahead
+        saves time by reading all their phrases first.
         """
-        if len(self._phrases) > PHRASES_KEPT:
-            self._phrases = {}
-        kept = self._phrases
+        if len(self._rows) > PHRASES_KEPT:
+            self._rows = {}
+        kept, words, bare = self._rows, self._word_ids, self._bare_ids
         if new := [phrase for phrase in phrases if phrase not in kept]:
-            tokens, sizes, spaced = _split(normalize(pl.Series(new), self.abbreviations))
-            word = [self._word_ids.get(token, -1) for token in tokens.to_list()]
-            bare = [self._bare_ids.get(token, -1) for token in strip_accents(tokens).to_list()]
-            rows = np.array([word, bare, spaced], dtype=np.int32).T
-            ends = pairwise(offsets(sizes).tolist())
-            kept.update(zip(new, (rows[start:end] for start, end in ends), strict=True))
+            for phrase, tokens in zip(new, self._phrases.tokens(new), strict=True):
+                kept[phrase] = NO_TOKENS
+                if tokens and tokens[0].bare in bare and all(t.bare in bare for t in tokens):
+                    rows = [(words.get(t.word, -1), bare[t.bare], t.spaced) for t in tokens]
+                    kept[phrase] = np.array(rows, np.int32)
         return [kept[phrase] for phrase in phrases]
+
+    def having(self, words: Iterable[str]) -> Mask:
+        """The places with any of these tokens, which have no accents."""
+        ids = np.array([self._bare_ids[word] for word in words if word in self._bare_ids], np.intp)
+        found = np.zeros(len(self), bool)
+        positions = self._postings[ranges(self._postings_from[ids], self._frequency[ids])]
+        found[self.place[positions]] = True
+        return found
 
     def find(
         self, phrases: Iterable[str], where: Where, ignore_accents: bool, most: int | None = None
@@ -106,14 +158,14 @@ class NameIndex:
         With `most`, the hits are a sample: only so many of that token's uses are checked.
         """
         read = self.read(list(phrases))
+        if not (known := [rows for rows in read if rows is not NO_TOKENS]):
+            return NO_HITS  # as for most functions, when the names are few
         sizes = np.fromiter(map(len, read), np.int64)
-        word, bare, spaced = np.concatenate([np.zeros((0, 3), np.int32), *read]).T
+        word, bare, spaced = np.concatenate(known).T
         begins = offsets(sizes)
         frequency = self._frequency[bare]
         usable = np.flatnonzero(sizes)
         rarest = np.lexsort((frequency, np.repeat(np.arange(len(sizes)), sizes)))[begins[usable]]
-        if not frequency[rarest].any():  # as for most functions, when the names are few
-            return Hits(*np.zeros((4, 0), np.intp))
 
         # One neighbour rules out most candidates. A lone token stands in as its own neighbour.
         side = np.where(rarest + 1 < begins[usable + 1], 1, np.where(sizes[usable] > 1, -1, 0))
@@ -187,14 +239,6 @@ def ranges(starts: Ints, counts: Ints, steps: Ints | int = 1) -> Ints:
 
 def offsets(counts: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
-
-
-def _split(texts: pl.Series) -> tuple[pl.Series, Ints, Mask]:
-    """All tokens in one run, how many each text has, and which follow a space."""
-    lists = tokenize(texts)
-    tokens = lists.explode().drop_nulls()
-    counts = lists.list.len().to_numpy().astype(np.int64)
-    return tokens.str.strip_prefix(" "), counts, tokens.str.starts_with(" ").to_numpy()
 
 
 def _numbers(tokens: pl.Series, vocabulary: pl.Series) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from modeling.functions import patterns
-from modeling.functions.index import Hits, Ints, Mask, NameIndex
+from modeling.functions.index import NO_HITS, Hits, Ints, Mask, NameIndex
 from modeling.functions.kinds import Crowd, Function, Keyword, Limits, Lookup, Pattern, Similarity
 from modeling.functions.labels import LabelSet, intern
 
@@ -30,11 +30,15 @@ class Matches:
 
 def read_ahead(index: NameIndex, functions: Iterable[Function]) -> None:
     """Makes matching many functions several times quicker."""
-    phrases: list[str] = []
-    for function in functions:
-        phrases += function.exclude + function.exclude_names
-        phrases += function.keywords if isinstance(function, Keyword) else ()
-    index.read(phrases)
+    index.read([phrase for function in functions for phrase in phrases_of(function)])
+
+
+def phrases_of(function: Function) -> list[str]:
+    """All that it looks up in the index."""
+    phrases = [*function.exclude, *function.exclude_names]
+    if isinstance(function, Lookup):
+        return [*phrases, *function.rows["name"].to_list()]
+    return [*phrases, *function.keywords] if isinstance(function, Keyword) else phrases
 
 
 def match(index: NameIndex, function: Function) -> Matches:
@@ -86,6 +90,9 @@ def allowed_by(index: NameIndex, limits: Limits) -> Mask:
 
 def _keywords(index: NameIndex, function: Keyword, allowed: Mask) -> Matches:
     hits = index.find(function.keywords, function.where, function.ignore_accents)
+    if hits is NO_HITS:
+        none = [0] * len(function.keywords)
+        return Matches(hits.place, hits.place, [function.labels], keyword_hits=none)
     hits = hits[np.flatnonzero(allowed[hits.place])]
     once_a_place = _changes(hits.place) | _changes(hits.phrase)
     counts = np.bincount(hits.phrase[once_a_place], minlength=len(function.keywords))

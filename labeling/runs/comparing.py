@@ -1,17 +1,25 @@
 from dataclasses import asdict
+from functools import cache
 from typing import Any
 
 import polars as pl
 
-from labeling.gold.services import scoring_labels
+from labeling.gold.models import Version
+from labeling.gold.services import labels_now, scoring_version
+from labeling.projects.taxonomy import taxonomy_of
 from labeling.review.ledger import audit_labels
 from labeling.runs.models import Run
 from labeling.runs.results import outcome_of
+from labeling.storage import Memo
 from modeling import metrics
+from modeling.functions.labels import equal
+
+_differ: Memo[int] = Memo(owners=32)
+_scores: Memo[list[dict[str, Any]]] = Memo(owners=64)
 
 
 def compare(first: Run, second: Run) -> dict[str, Any]:
-    """What differs between two finished runs. Both are scored anew, on the same places."""
+    """What differs between two finished runs. Both are scored on the same places."""
     settings = [run.settings | run.culture_settings for run in (first, second)]
     functions = [{f["id"]: f for f in run.inputs["functions"]} for run in (first, second)]
     comparison: dict[str, Any] = {
@@ -30,15 +38,51 @@ def compare(first: Run, second: Run) -> dict[str, Any]:
     }
     if first.pruned or second.pruned:
         return comparison
-    outcomes = [outcome_of(first), outcome_of(second)]
-    shared = min(outcome.height for outcome in outcomes)
-    a, b = (outcome["categories"].head(shared) for outcome in outcomes)
-    comparison |= {"places": shared, "differ": int((a != b).sum())}
-    project = first.project
-    for title, truth in filter(
-        None, [scoring_labels(project), ("Audit labels", audit_labels(project))]
-    ):
-        if not (truth := truth.filter(pl.col("place") < shared)).is_empty():
-            scores = [asdict(metrics.score(truth, outcome)) for outcome in outcomes]
-            comparison["scores"].append({"title": title, "places": truth.height, "runs": scores})
-    return comparison
+    project, runs = first.project, (first, second)
+    owner = project.uid, first.pk, second.pk
+    outcomes = cache(lambda: [outcome_of(run) for run in runs])
+    shared = min(run.inputs["places"] for run in runs)
+
+    def differ() -> int:
+        one, other = (outcome["categories"].head(shared) for outcome in outcomes())
+        return int((~equal(one, other)).sum())
+
+    def scored(title: str, truth: pl.DataFrame, frozen: Version | None) -> list[dict[str, Any]]:
+        if (truth := truth.filter(pl.col("place") < shared)).is_empty():
+            return []
+        scores = [
+            (frozen and _stored_scores(run, frozen, truth.height))
+            or asdict(metrics.score(truth, outcomes()[n]))
+            for n, run in enumerate(runs)
+        ]
+        return [{"title": title, "places": truth.height, "runs": scores}]
+
+    revision, gold, audited = (
+        project.taxonomy_revision,
+        scoring_version(project),
+        audit_labels(project),
+    )
+    on_gold = _scores.get(
+        (owner, "gold"),
+        (revision, gold and gold.pk),
+        lambda: scored(str(gold), labels_now(project, gold.labels), gold) if gold else [],
+    )
+    on_audits = _scores.get(
+        (owner, "audits"),
+        (revision, audited.hash_rows().sum()),
+        lambda: scored("Audit labels", audited, None),
+    )
+    return comparison | {
+        "places": shared,
+        "differ": _differ.get(owner, revision, differ),
+        "scores": on_gold + on_audits,
+    }
+
+
+def _stored_scores(run: Run, gold: Version, places: int) -> dict[str, Any] | None:
+    """The run's own, if they were taken on these very labels. Their intervals take a second."""
+    scores = run.scores
+    same = (scores.get("title"), scores.get("places")) == (str(gold), places)
+    if same and gold.at < run.job.created_at and not taxonomy_of(run.project).former:
+        return dict(scores["methods"]["outcome"])
+    return None

@@ -73,9 +73,13 @@ def model_text(report: dict[str, Any]) -> str:
 
 
 def method_rows(scores: dict[str, Any]) -> list[tuple[str, list[dict[str, float]]]]:
-    """One that never answers, such as imports that have no categories, gets no row."""
+    """One that never answers, such as imports that have no categories, gets no row. Nor do votes
+    that only repeat the imported categories which they are scored against."""
+    repeating = ("majority", "label_model") if scores.get("against") == "imported" else ()
     methods = {
-        key: one for key, one in scores.get("methods", {}).items() if one["micro_f1"]["value"]
+        key: one
+        for key, one in scores.get("methods", {}).items()
+        if one["micro_f1"]["value"] and not (key in repeating and one["accuracy"]["value"] == 1)
     }
     return [(title, measures_of(methods[key])) for key, title in METHODS.items() if key in methods]
 

@@ -22,6 +22,15 @@ def update(
         )
 
 
+def delete(model: type[models.Model], column: str, value: int) -> None:
+    """For rows that nothing refers to any more. The ORM would load each of them to find out."""
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"DELETE FROM {quote(model._meta.db_table)} WHERE {quote(column)} = %s", [value]
+        )
+
+
 def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
     quote = connection.ops.quote_name
     target = f"{quote(table)} ({', '.join(map(quote, columns))})"

@@ -9,7 +9,7 @@ from django.core.paginator import Page, Paginator
 from labeling.gold.blindness import look
 from labeling.gold.gate import reference_of
 from labeling.gold.models import GoldSet
-from labeling.gold.report import agreement_of, answers_of
+from labeling.gold.report import agreement_of, answers_of, numbers_in
 from labeling.places.snapshot import snapshot_of
 from modeling.text import fold
 
@@ -37,8 +37,7 @@ def find_places(
         return Paginator(chosen.order_by("place").values_list("pk", flat=True), PAGE_SIZE).get_page(
             page
         )
-    rows = chosen.values_list("pk", "place")
-    found = pl.DataFrame(list(rows), {"place": pl.UInt32, "number": pl.UInt32}, orient="row")
+    found = numbers_in(chosen, place="pk", number="place")
     if q:
         names = snapshot_of(gold_set.project).frame["search"].gather(found["number"])
         found = found.filter(names.str.contains(fold(pl.Series([q]))[0], literal=True))

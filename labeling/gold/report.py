@@ -103,10 +103,14 @@ def answers_of(
     )
     if visible is None:
         return answers
-    ids = pl.Series([visible.aggregate(ids=Joined("pk"))["ids"]], dtype=pl.String)
-    return answers.filter(
-        pl.col("place").is_in(ids.str.split(",").cast(pl.List(pl.UInt32)).fill_null([]))
-    )
+    return answers.filter(pl.col("place").is_in(numbers_in(visible, id="pk")["id"].implode()))
+
+
+def numbers_in(places: QuerySet[GoldPlace], **columns: str) -> pl.DataFrame:
+    """Columns of whole numbers, several times quicker than row by row."""
+    texts = places.aggregate(**{f"all_{name}": Joined(one) for name, one in columns.items()})
+    joined = pl.DataFrame([[*texts.values()]], dict.fromkeys(columns, pl.String), orient="row")
+    return joined.select(pl.all().str.split(",").explode().cast(pl.UInt32)).drop_nulls()
 
 
 def agreement_of(answers: pl.DataFrame, everyone: bool) -> Agreement:

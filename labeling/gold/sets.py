@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from labeling.bulk import insert
+from labeling.bulk import delete, insert
 from labeling.errors import Conflict
 from labeling.gold.annotating import release
 from labeling.gold.gate import measure_leaver
@@ -60,6 +60,8 @@ def create_set(project: Project, *, name: str, **fields: Any) -> GoldSet:
 def delete_set(gold_set: GoldSet) -> None:
     gold_set.lock()
     log(gold_set.project, f"Deleted the gold set {gold_set}.")
+    Task.objects.filter(annotator__gold_set=gold_set).delete()
+    delete(GoldPlace, "gold_set_id", gold_set.pk)
     gold_set.delete()
 
 

@@ -1,12 +1,15 @@
-"""Loading a project into the web process after a start, an import or a run, before anyone asks."""
+"""Loading a project into the web process after a start or a large change, before anyone asks."""
 
 import gc
 import logging
 import time
+from collections.abc import Hashable
 from contextlib import suppress
 
 from django.db import DatabaseError, connection
 
+from labeling.cultures.services import Cultures
+from labeling.functions import abbreviations
 from labeling.functions.workbench import evidence_of
 from labeling.jobs.models import Job
 from labeling.places.snapshot import snapshot_of
@@ -18,17 +21,19 @@ from modeling.errors import InputError
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_LOOKS = 1
+State = tuple[Project, Hashable]
 
 
 def keep_warm() -> None:
-    """Follows the project whose job ended last, which is the one that people are working in."""
-    warmed = None
+    warmed: State | None = None
+    seen: State | None = None
     while True:
         try:
-            latest = Job.objects.filter(state=Job.State.DONE).order_by("seen_at").last()
-            if latest and latest != warmed:
-                warmed = latest
-                warm(latest.project)
+            before, seen = seen, state_of_work()
+            # While an admin makes one change after another, loading would only slow them down.
+            if seen and seen != warmed and before in (None, seen):
+                warmed = seen
+                warm(seen[0])
                 # Collections then leave out what was loaded, and no longer pause a request.
                 gc.unfreeze()
                 gc.collect()
@@ -40,9 +45,26 @@ def keep_warm() -> None:
         time.sleep(SECONDS_BETWEEN_LOOKS)
 
 
+def state_of_work() -> State | None:
+    """The project whose job ended last, which is the one that people are working in, and all that
+    leaves much of it to be loaded again when it changes."""
+    job = Job.objects.filter(state=Job.State.DONE).order_by("seen_at").last()
+    if job is None:
+        return None
+    project = job.project
+    return project, (job, project.taxonomy_revision, abbreviations.version_of(project))
+
+
 def warm(project: Project) -> None:
     points_of(project, board_of(project, suggesting=False).snapshot)
+    run = None
     with suppress(InputError):  # the pages will say that the run's files are gone
         board = board_of(project)
         explained(board, board.suggestions.useful[:1])
+        run = board.suggestions.run
     evidence_of(project, snapshot_of(project))
+    with suppress(InputError):
+        if run:
+            cultures = Cultures(run)
+            for code in cultures.computed:
+                cultures.view(code)

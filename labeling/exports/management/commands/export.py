@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from labeling.commands import ProjectCommand
+from labeling.cultures.services import Cultures
 from labeling.exports.tables import EXPORTS, Wanted, export_table, functions_file
 from labeling.projects.models import Project
 from labeling.runs.results import require_active_run
@@ -37,9 +38,11 @@ class Command(ProjectCommand):
             raise InputError("The limit cannot be negative.")
         extension = format_of(output)
         if culture and what in SEEN_THROUGH_A_RUN:
-            from labeling.cultures.computing import ensure_view  # loads torch
+            run = require_active_run(project)
+            if culture not in Cultures(run).computed:
+                from labeling.cultures.computing import ensure_view  # loads torch
 
-            ensure_view(require_active_run(project), culture, self.progress())
+                ensure_view(run, culture, self.progress())
         table = export_table(what, Wanted(project, culture, limit, options["since"]))
         if (what, extension) == ("functions", "json"):
             with written(output) as draft:

@@ -14,6 +14,12 @@ from pathlib import Path
 import numpy as np
 
 INSTANT = 0.1
+# The calls that have a target of their own, in seconds, by a part of their title.
+TARGETS = {
+    "/agreement/": 0.5,
+    "a pattern function": 0.15,
+    "POST /api/…/decisions/bulk/": 2,  # for 10,000 places
+}
 
 
 def _later(values: Sequence[float]) -> Sequence[float]:
@@ -40,6 +46,10 @@ class Result:
     @property
     def shown(self) -> str:
         return f"{self.title} {self.note}".strip()
+
+    @property
+    def target(self) -> float:
+        return next((seconds for part, seconds in TARGETS.items() if part in self.title), INSTANT)
 
     @property
     def median(self) -> float:
@@ -96,8 +106,8 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 100 else f"{seconds:,.0f} s"
 
 
-def _marked(seconds: float) -> str:
-    return f"**{duration(seconds)}**" if seconds > INSTANT else duration(seconds)
+def _marked(seconds: float, target: float) -> str:
+    return f"**{duration(seconds)}**" if seconds > target else duration(seconds)
 
 
 def _ratio(times: float) -> str:
@@ -124,12 +134,13 @@ def _commands(results: list[Result]) -> str:
 
 def _calls(results: list[Result]) -> str:
     def row(r: Result) -> list[object]:
-        times = map(_marked, (r.seconds[0], r.median, r.p95))
+        times = (_marked(seconds, r.target) for seconds in (r.seconds[0], r.median, r.p95))
         cpu, queries = duration(np.median(_later(r.cpu))), max(_later(r.queries))
         return [r.title, len(r.seconds), *times, cpu, queries, _gigabytes(r.peak)]
 
-    slow = sum(r.p95 > INSTANT for r in results)
-    return f"{slow} of {len(results)} exceed 100 ms at p95. Such times are in bold.\n\n" + _table(
+    slow = sum(r.p95 > r.target for r in results)
+    missed = f"{slow} of {len(results)} exceed 100 ms or their own target at p95, and are in bold."
+    return f"{missed}\n\n" + _table(
         "call, times, first, median, p95, CPU, queries, peak memory", map(row, results)
     )
 

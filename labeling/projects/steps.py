@@ -34,6 +34,8 @@ class LoopStep:
     due: bool = True
     """Whether it would be useful now. The first such step that is not done is the next."""
     optional: bool = False
+    urgent: bool = False
+    """Others wait for it."""
     posts: bool = False
     job: Job | None = None
     problem: str = ""
@@ -64,8 +66,8 @@ def steps_of(project: Project, user: User, role: Role) -> list[LoopStep]:
             step.action = ""
     mine = [step for step in steps if step.action]
     pending = [step for step in mine if not (step.done or step.optional)]
-    # Others wait for gold answers. With nothing left to do, another function is always useful.
-    pending = [step for step in pending if step.action == "Annotate"] or pending or mine[-1:]
+    # With nothing left to do, another function is always useful.
+    pending = [step for step in pending if step.urgent] or pending or mine[-1:]
     for step in pending[:1]:
         step.next = True
     return steps
@@ -124,12 +126,8 @@ def _gold(project: Project, user: User, possible: bool) -> LoopStep:
     if version:
         step.state = f"Runs are scored on {version}, of {counted(version.size, 'place')}."
     if any(awaits(part_of(one, user)) for one in sets_to_annotate(project.pk, user.pk)):
-        step.state, step.action, step.role = (
-            "Places wait for your answers.",
-            "Annotate",
-            Role.ANNOTATOR,
-        )
-        step.done = step.optional = False
+        step.state, step.action = "Places wait for your answers.", "Annotate"
+        step.role, step.urgent, step.done, step.optional = Role.ANNOTATOR, True, False, False
     return step
 
 

@@ -1,5 +1,6 @@
 import pytest
 
+from labeling.gold.models import GoldPlace, Task
 from labeling.gold.services import scoring_labels
 from labeling.projects.taxonomy import taxonomy_of
 from tests.gold.team import names, right, shops_as_food
@@ -119,3 +120,9 @@ def test_the_gate_keeps_its_last_reference_label(main_phase):
     reviewer.post(f"places/{case['number']}/example/", 409)
     reviewer.put(f"places/{case['number']}/", 409, categories=[], correct=True)
     assert reviewer.get(f"places/{case['number']}/") == case
+
+
+def test_a_set_is_deleted_with_all_of_its_answers(disputed):
+    assert Task.objects.exists()
+    disputed("admin").delete("", 204)
+    assert not Task.objects.exists() and not GoldPlace.objects.exists()

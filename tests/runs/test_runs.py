@@ -96,7 +96,7 @@ def test_an_automatic_run_that_is_clearly_worse_waits_for_an_admin(trained, admi
     assert admin.get("runs/active") == {"run": 2}
 
 
-def test_a_run_names_what_it_was_scored_against(trained, command, page_of, tmp_path):
+def test_a_run_names_what_it_was_scored_against(trained, admin, command, page_of, tmp_path):
     assert "There is no gold set" in page_of("annotator").get("/projects/city/runs/1/").text
     (tmp_path / "gold.csv").write_text("id,categories\np9,food\np10,health\np11,retail\np12,food\n")
     command("import_labels", "city", tmp_path / "gold.csv", "--as", "gold")
@@ -111,6 +111,15 @@ def test_a_run_names_what_it_was_scored_against(trained, command, page_of, tmp_p
         "accommodation",
     )
     assert scores["title"] in page_of("annotator").get("/projects/city/runs/2/").text
+
+    def compared():
+        [on_gold] = admin.get("runs/2/compare/1")["scores"]
+        return [run["accuracy"]["value"] for run in on_gold["runs"]]
+
+    assert compared() == [0.75, 0.75]
+    (tmp_path / "gold.csv").write_text("id,categories\np11,accommodation\n")
+    command("import_labels", "city", tmp_path / "gold.csv", "--as", "gold")
+    assert compared() == [1, 1]
 
 
 def test_deleted_files_give_a_clear_error_and_retraining_mends_it(trained, admin, command):

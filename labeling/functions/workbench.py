@@ -113,7 +113,8 @@ def _index(project: Project, snapshot: Snapshot) -> _Indexed:
             index.places = snapshot.frame
             return replace(held, key=key, index=index)
         entries = abbreviations.stored(project).entries
-        if held is None or not 0 < len(held.index) <= snapshot.frame.height:
+        size = snapshot.frame.height
+        if held is None or not size / 2 < len(held.index) <= size:
             return _Indexed(key, NameIndex(snapshot.frame, entries))
         revision = Revision(held.index, snapshot.frame, entries)
         return _Indexed(key, revision.index, {held.key[0]: revision})

@@ -1,6 +1,6 @@
 """How far the review has come."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -33,7 +33,7 @@ def progress_of(project: Project) -> dict[str, Any]:
             "open": waiting,
             "decided": len(ledger.standing_rows(code)) if ledger.made[code] else 0,
         }
-        for (code, name), waiting in zip(names.items(), _open_counts(local), strict=True)
+        for (code, name), waiting in zip(names.items(), _open_counts(local, names), strict=True)
     ]
     rows = [ledger.standing_rows(code) for code in ledger.made]
     columns = ledger.decisions.select("user", "action", "bulk", "confidence")
@@ -45,14 +45,14 @@ def progress_of(project: Project) -> dict[str, Any]:
     }
 
 
-def _open_counts(local: Board) -> Iterator[int]:
+def _open_counts(local: Board, codes: Iterable[str]) -> Iterator[int]:
     """Locally, and in each culture. Fifty boards would take seconds, so cultures go without."""
     yield int(np.count_nonzero(local.state == State.OPEN))
     if run := local.suggestions.run:
         cultures, seen = Cultures(run), still_as_seen(run, local.snapshot)
         in_review = seen & (~local.is_gold & (local.state < State.REMOVED))[: len(seen)]
         census = Census(cultures.groups, in_review)
-        for code in (one.code for one in cultures.all() if one.ready):
+        for code in filter(None, codes):
             again = np.count_nonzero(in_review[_offered_again(cultures, code)])
             yield cultures.tally(code, census).suggestions() + int(again)
 
@@ -60,7 +60,7 @@ def _open_counts(local: Board) -> Iterator[int]:
 def _offered_again(cultures: Cultures, code: str) -> np.ndarray:
     """The places that have another suggestion than the ones that the culture rejected."""
     decisions, ledger = cultures.decisions(code), cultures.ledger
-    if len(decisions.labelled) == len(decisions.places):
+    if decisions.all_label:
         return decisions.places[:0]
     suggestions = cultures.view(code).suggestions
 

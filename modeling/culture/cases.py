@@ -150,6 +150,7 @@ class Cases:
 
     @classmethod
     def of(cls, evidence: Evidence, differences: pl.DataFrame) -> Self:
+        """`differences` has at most one row for a place, in their order."""
         groups, places = Groups.of(evidence), differences["place"].to_numpy()
         keyed = differences.select("swapped", "named", group=evidence.group[places])
         distinct = keyed.unique(maintain_order=True)

@@ -19,6 +19,8 @@ class Decisions:
         self.places: Ints = frame["place"].to_numpy()
         self.labels = frame.select("place", "categories").drop_nulls()
         self.labelled: Ints = self.labels["place"].to_numpy()
+        self.all_label = (self.labels["categories"].list.len() > 0).sum() == frame.height
+        """Whether each gives its place a category, and so leaves no room for a suggestion."""
         pairs = self.labels.explode("categories").drop_nulls()
         self.given: tuple[Ints, Ints] = pairs["place"].to_numpy(), pairs["categories"].to_numpy()
 

@@ -136,10 +136,11 @@ class NameIndex:
         kept, words, bare = self._rows, self._word_ids, self._bare_ids
         if new := [phrase for phrase in phrases if phrase not in kept]:
             for phrase, tokens in zip(new, self._phrases.tokens(new), strict=True):
-                kept[phrase] = NO_TOKENS
                 if tokens and tokens[0].bare in bare and all(t.bare in bare for t in tokens):
                     rows = [(words.get(t.word, -1), bare[t.bare], t.spaced) for t in tokens]
                     kept[phrase] = np.array(rows, np.int32)
+                else:  # set once either way, since other threads read `kept`
+                    kept[phrase] = NO_TOKENS
         return [kept[phrase] for phrase in phrases]
 
     def having(self, words: Iterable[str]) -> Mask:

@@ -48,7 +48,7 @@ class Phrases:
         return [kept[phrase] for phrase in phrases]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
 def phrases_under(abbreviations: tuple[tuple[str, str], ...]) -> Phrases:
     """Shared by indexes, since each prediction and each import makes a small one."""
     return Phrases(dict(abbreviations))

@@ -1,7 +1,9 @@
 import pytest
 
-from labeling.projects.models import Role
+from labeling.projects.models import Project, Role
+from labeling.projects.reshaping import retire
 from labeling.projects.services import create_project, set_member
+from labeling.projects.taxonomy import taxonomy_of
 from labeling.storage import Memo
 from tests.culture.world import NUMBER, PATH, world
 
@@ -54,7 +56,11 @@ def test_a_view_that_follows_decisions_equals_one_made_afresh(brazil, reviewer, 
         assert counted["BR"] == places["count"]
         return places["count"], places["results"]
 
+    reviewer.decide(SMOKY, "edit", categories=["Food"], culture="BR")
+    project, decided = Project.objects.get(), suggested()
+    retire(project, *taxonomy_of(project).resolve(["Food"]))
     before = suggested()
+    assert SMOKY in {row["place"] for row in before[1]} - {row["place"] for row in decided[1]}
     pizzeria = reviewer.get("places", q="pizz", country="US")["results"][0]["place"]
     reviewer.decide(pizzeria, "edit", categories=["BBQ Joint"])
     assert suggested()[0] == before[0] + 1

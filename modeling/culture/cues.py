@@ -5,13 +5,13 @@ the model that has seen every culture but one is a subtraction rather than anoth
 """
 
 import polars as pl
-from anyascii import anyascii
 
+from modeling.culture.letters import KANJI_WORD, in_latin
 from modeling.text import UNSPACED, fold
 
 WORD = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]{{2,}}"
 # Written in Latin letters too, these words mean something abroad: ラーメン is ramen, банк is bank.
-ROMANIZED = r"[\p{Katakana}ー]{2,}|\p{Hiragana}{2,}|\p{Greek}{3,}|\p{Cyrillic}{3,}"
+ROMANIZED = KANJI_WORD + r"|[\p{Katakana}ー]{2,}|\p{Hiragana}{2,}|\p{Greek}{3,}|\p{Cyrillic}{3,}"
 MAX_NAMES = 8_000
 """For each country. Conventions show long before that, and the cost stays bounded."""
 SATURATION = 5
@@ -38,8 +38,8 @@ def sample_names(chained: pl.DataFrame, seed: int) -> pl.DataFrame:
 def cues_of(names: pl.Series) -> pl.DataFrame:
     """(row, cue), where row is the position in `names`.
 
-    >>> sorted(cues_of(pl.Series(["Phở Sushibar", "寿司"]))["cue"])
-    ['pho', 'pho sushibar', 'sushibar', 'sush…', '…hibar', '司', '寿', '寿司']
+    >>> sorted(cues_of(pl.Series(["Phở Bar", "寿司"]))["cue"])
+    ['bar', 'pho', 'pho bar', 'sushi', 'sush…', '…sushi', '司', '寿', '寿司']
     """
     folded = fold(names).to_frame("name").with_row_index("row").lazy()
     cue = pl.col("cue")
@@ -54,8 +54,7 @@ def cues_of(names: pl.Series) -> pl.DataFrame:
         )
 
     foreign = pieces(ROMANIZED).drop_nulls().collect()
-    latin = {word: anyascii(word.replace("ου", "ou")).lower() for word in foreign["cue"].unique()}
-    words = pl.concat([pieces(WORD), foreign.lazy().with_columns(cue.replace(latin))]).cache()
+    words = pl.concat([pieces(WORD), foreign.with_columns(in_latin(foreign["cue"])).lazy()]).cache()
     characters = pieces(f"[{UNSPACED}]").cache()
     found = [
         words.filter(cue.str.len_chars() >= 3),

@@ -6,20 +6,14 @@ dozen places can show what none of them shows alone.
 
 import numpy as np
 import polars as pl
-from anyascii import anyascii
 from scipy.sparse import csr_array
-from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from modeling.text import fold
+from modeling.culture.letters import count_runs, frequencies, rarity, weighed
 
 col = pl.col
 
 PAIR = ["country", "source", "target"]
-
-
-def in_both_scripts(name: str) -> str:
-    return name if name.isascii() else f"{name} {anyascii(name).lower()}"
 
 
 def resemblances(pairs: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
@@ -55,20 +49,5 @@ def resemblances(pairs: pl.DataFrame, sample: pl.DataFrame) -> pl.DataFrame:
 
 
 def _vectors(names: pl.Series) -> csr_array:
-    """TF-IDF of runs of 3 to 5 letters in a word. scikit-learn is slow to count them."""
-    spelled = pl.Series("word", [in_both_scripts(name) for name in fold(names)], pl.String)
-    words = spelled.str.extract_all(r"\S+").to_frame().with_row_index("row")
-    words = words.explode("word").drop_nulls().select("row", padded=" " + col("word") + " ")
-    grams = pl.concat(
-        words.with_columns(start=pl.int_ranges(col("padded").str.len_chars().cast(int) - size + 1))
-        .explode("start")
-        .drop_nulls()
-        .select("row", gram=col("padded").str.slice("start", size).hash())
-        for size in (3, 4, 5)
-    )
-    distinct, columns = np.unique(grams["gram"].to_numpy(), return_inverse=True)
-    counts = csr_array(
-        (np.ones(grams.height, np.float32), (grams["row"].to_numpy(), columns)),
-        shape=(len(names), len(distinct)),
-    )
-    return csr_array(TfidfTransformer(sublinear_tf=True).fit_transform(counts))
+    runs = count_runs(names, (3, 4, 5))
+    return weighed(runs, rarity(runs))[:, np.flatnonzero(frequencies(runs))]

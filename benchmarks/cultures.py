@@ -1,8 +1,8 @@
 """Culture suggestions against planted conventions, and with countries shuffled.
 
-    python -m benchmarks.cultures osm_places.parquet [--first-seed 200] [--draws 7]
+    python -m benchmarks.cultures osm_places.parquet [--first-seed 300] [--draws 14]
 
-Seeds below 200 were used to develop the method. Seven draws give each lumping country one turn.
+Seeds below 300 were used to develop the method. Seven draws give each lumping country one turn.
 """
 
 import argparse
@@ -154,8 +154,8 @@ def _figures(row: list[float]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("places", type=Path)
-    parser.add_argument("--first-seed", type=int, default=200)
-    parser.add_argument("--draws", type=int, default=7)
+    parser.add_argument("--first-seed", type=int, default=300)
+    parser.add_argument("--draws", type=int, default=14)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.draws)
     for adherence in ADHERENCES:

@@ -21,10 +21,16 @@ WEIGHT = col("weight")
 FOLLOWING = WEIGHT / col("all_weight")
 LEAD = FOLLOWING - col("abroad")
 EXPLAINED = AGREEING / col("target_names")
+PART = col("part")
+"""The source's share of all that outsiders read in the target's names. Unlike EXPLAINED, it does
+not shrink in a language that they can hardly read."""
+USUAL = col("source_rate_abroad") * col("target_names") / col("target_rate")
+"""The names that the source would have there, were it as common as abroad."""
 SOURCE_RATIO = col("source_rate") / col("source_rate_abroad")
 TARGET_RATIO = col("target_rate") / col("target_rate_abroad")
 DEPLETED = SOURCE_RATIO <= 0.5
 MISSED = DEPLETED & (col("source_users") >= 3)
+GONE = (SOURCE_RATIO <= 0.1) & (col("source_users") >= 3)
 ONLY_HERE = (TARGET_RATIO >= 50) & (col("target_names") >= 6)
 SWOLLEN = (TARGET_RATIO >= 3) & (col("target_names") >= 5)
 KIN = (col("together") >= 2) | col("wider") | col("narrower")
@@ -37,19 +43,22 @@ RESEMBLANCE = col("resemblance").fill_null(0)
 PROOF = EVIDENCE + (RESEMBLANCE - 2).clip(0, 6) / 2
 SECONDED = (RESEMBLANCE >= 1) | (AGREEING >= 10)
 """A few misread names are not enough while all the others look like something else."""
+ALIKE = ONLY_HERE & MISSED & (RESEMBLANCE >= 5)
 OF_TARGET = ["country", "target"]
 
 
 def significant(pairs: pl.DataFrame) -> pl.DataFrame:
     """The pairs that stand, with `whole` where they hold for every place, whatever its name."""
-    legible = (3 * col("by_whole_words") >= AGREEING) | (KIN & MISSED)
+    legible = (3 * col("by_whole_words") >= AGREEING) | (KIN & MISSED) | ALIKE
     usage = col("target_names") / (col("target_names") + col("source_names"))
-    pairs = pairs.with_columns(evidence=_evidence(pairs), usage=usage).filter(
+    part = WEIGHT / WEIGHT.sum().over(OF_TARGET)
+    pairs = pairs.with_columns(evidence=_evidence(pairs), usage=usage, part=part).filter(
         FOLLOWING.ge(1.5 * col("abroad")), legible
     )
     # A word is likelier to stand for a category that it has largely replaced.
-    claim = PROOF * pl.when(usage > 0.6).then(3).otherwise(1)
-    own_word = ONLY_HERE & claim.eq(claim.max().over(OF_TARGET)) & (EXPLAINED >= 0.05)
+    claim = (PROOF + 1) * PART.sqrt() * usage**2
+    accounted_for = (EXPLAINED >= 0.05) | ((PART >= 0.2) & (AGREEING >= 5))
+    own_word = ONLY_HERE & claim.eq(claim.max().over(OF_TARGET)) & accounted_for
     # A country's overall use of the two categories counts like two clear names.
     prior = pl.when(own_word).then(usage).when(DEPLETED).then(0.7).otherwise(0.5)
     share = (WEIGHT + prior) / (WEIGHT + col("kept_weight") + 1)
@@ -64,8 +73,14 @@ def _renamed() -> pl.Expr:
     """A word that only one country uses must stand for something, so its best guess needs less."""
     read = ((PROOF >= 2) & (AGREEING >= 2)) | ((EVIDENCE >= SOME) & MISSED & (col("kept") == 0))
     mostly = (col("share") > 0.4) & (LEAD >= 0.2)
-    resembled = MISSED & (RESEMBLANCE >= 5) & (col("kept") <= 2 * AGREEING) & (WEIGHT >= 0.2)
-    stands_for = (read & mostly & SECONDED & (WEIGHT >= 0.35)) | resembled
+    # A handful of taco restaurants cannot be where hundreds of rivers went.
+    has_room = col("target_names") + col("source_names") >= 0.2 * USUAL
+    followed = (col("kept") <= 2 * AGREEING) & (WEIGHT >= 0.2) & (FOLLOWING >= 0.1)
+    # A country's commonest category is where any name may end up by chance, so it has no EVIDENCE.
+    plain = (AGREEING >= 5) & (WEIGHT >= 1) & (FOLLOWING >= 0.5) & (PART >= 0.25)
+    stands_for = (
+        (read & mostly & SECONDED & (WEIGHT >= 0.35)) | (ALIKE & has_room & followed) | plain
+    )
     return col("exclusive") & (col("usage") > 0.5) & stands_for
 
 
@@ -85,12 +100,17 @@ def _preferred() -> pl.Expr:
 
 def _lumped() -> pl.Expr:
     """A category that has swollen at the cost of several others. Their weak proofs add up."""
+    # One name where two were to be expected is no shortage.
+    short = MISSED & ((col("source_names") == 0) | (USUAL - col("source_names") >= 3))
+    # A country's own word for Restaurant also takes in pizzerias, and yet lumps nothing.
+    incidental = ONLY_HERE & PART.lt(0.1 * PART.max().over(OF_TARGET))
     drained = (
         SWOLLEN
+        & ~incidental
         & (col("share") >= pl.when(ONLY_HERE & ~DEPLETED).then(0.75).otherwise(0.5))
         & AGREEING.ge(col("kept"))
         & (LEAD >= 0.2)
-        & ((WEIGHT >= 1.5) | MISSED | ((WEIGHT >= 0.8) & (PROOF >= 2)))
+        & ((WEIGHT >= 1.5) | short | ((WEIGHT >= 0.8) & (PROOF >= 2)))
         & (PROOF >= SLIGHT)
         & (EVIDENCE >= 0.5)
         & SECONDED
@@ -108,7 +128,9 @@ def _lumped() -> pl.Expr:
     stands = (pooled(EVIDENCE) | (several & pooled(PROOF))) & (explained >= 0.1)
     # Where most have been given up altogether, one that is still in use needs proof of its own.
     given_up = col("source_names").filter(drained).median().over(OF_TARGET) == 0
-    return drained & stands & ~(given_up & (col("source_names") >= 2))
+    # Once a lumping stands, a category that has vanished into it need not be near in meaning.
+    vanished = GONE & (PROOF >= 3) & (RESEMBLANCE >= 3) & (AGREEING >= 3) & (FOLLOWING >= 0.4)
+    return stands & ((drained & ~(given_up & (col("source_names") >= 2))) | vanished)
 
 
 def _split() -> pl.Expr:

@@ -78,3 +78,16 @@ def test_votes_teach_only_where_people_have_labelled_little():
     bare = pl.col("categories").list.head(pl.when(pl.col("id").is_null()).then(0).otherwise(1))
     labelled = learn(with_votes(places.with_columns(bare), votes)).labelled
     assert (labelled["BR"], labelled["PT"]) == (241, 100)
+
+
+def test_an_own_word_is_found_although_most_of_a_countrys_places_have_it():
+    vague = [("PT", f"{{}}{ending}", "Pastry Shop", 40) for ending in "bcdfghjk"]
+    places = world_with(("PT", "{} Bakery", "Pastry Shop", 6), *vague)
+    assert ("Bakery", "Pastry Shop") in learned(places, "PT")
+
+
+def test_an_unrelated_category_that_has_vanished_joins_a_lumping():
+    bakeries = [("FR", f"{{}}{ending} Bakery", "Bakery", 40) for ending in "bcd"]
+    places = world_with(("FR", "{} Sushi", "Asian", 40), ("FR", "{} Pita", "Asian", 8), *bakeries)
+    kebabs = pl.col("categories").list.contains(ID["Kebab"]) & (pl.col("country") == "FR")
+    assert ("Kebab", "Asian") in learned(places.filter(~kebabs), "FR")

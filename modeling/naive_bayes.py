@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 
 from modeling.label_sets import Floats, Numbers
 from modeling.network.examples import select
-from modeling.network.features import BUCKETS, hash_words
+from modeling.network.features import BUCKETS, Grams, hash_words
 
 PRIOR_NAMES = 1.0
 """Each word is taken to have been seen this often, on the sets by their sizes."""
@@ -55,13 +55,16 @@ class NaiveBayes:
 
 
 def _words(names: pl.Series, kind_weights: np.ndarray, fading: float) -> csr_array:
+    accented, bare = (weigh_words(grams, kind_weights, fading) for grams in hash_words(names))
+    return accented + bare
+
+
+def weigh_words(grams: Grams, kind_weights: np.ndarray, fading: float) -> csr_array:
     """(names, BUCKETS). Each word weighs `fading` times as much as the one before it."""
-    matrix = csr_array((len(names), BUCKETS))
-    for grams in hash_words(names):
-        name = np.repeat(np.arange(len(names)), np.diff(grams.starts))
-        position = np.arange(len(name)) - grams.starts[name]
-        weights = np.outer(fading**position, kind_weights) * (grams.buckets > 0)
-        word, kind = weights.nonzero()
-        entries = weights[word, kind], (name[word], grams.buckets[word, kind])
-        matrix += csr_array(entries, matrix.shape)
-    return matrix
+    names = len(grams.starts) - 1
+    name = np.repeat(np.arange(names), np.diff(grams.starts))
+    position = np.arange(len(name)) - grams.starts[name]
+    weights = np.outer(fading**position, kind_weights) * (grams.buckets > 0)
+    word, kind = weights.nonzero()
+    entries = weights[word, kind], (name[word], grams.buckets[word, kind])
+    return csr_array(entries, (names, BUCKETS))

@@ -12,7 +12,6 @@ from modeling.functions.votes import IMPORTED
 from modeling.keywords import first_matches
 from modeling.label_model import WeakLabels, weak_labels
 from modeling.label_sets import NO_SET, SET_TYPE, Floats, Numbers
-from modeling.naive_bayes import NaiveBayes
 from modeling.network.context import discretize
 from modeling.network.device import best_device, memory_advice
 from modeling.network.examples import deal
@@ -21,6 +20,7 @@ from modeling.network.network import ENCODER_TYPES
 from modeling.network.ridge import Ridge
 from modeling.network.training import Watcher, train
 from modeling.progress import Progress, Stages, silent
+from modeling.second_opinion import SecondOpinion
 from modeling.settings import Epoch, Settings
 from modeling.suggestions import Judge
 from modeling.text import normalize
@@ -118,10 +118,8 @@ def run(
         verdict[rows], confidence[rows] = verdicts.label, verdicts.confidence
 
     with log.stage("training"):
-        bayes = NaiveBayes(
-            labelled(evidence.label, evidence.weight), len(evidence.sets), settings.seed
-        )
-        judge = Judge(evidence, names, bayes)
+        known = labelled(evidence.label, evidence.weight)
+        judge = Judge(evidence, names, SecondOpinion(names, known, evidence, settings.seed))
         folds = _folds(names, evidence, settings)
         networks = len(folds) + 1
         for number, (unseen, rows) in enumerate(folds, 1):

@@ -18,9 +18,9 @@ from scipy.sparse import csr_array
 
 from modeling.evidence import Evidence
 from modeling.label_sets import NO_SET, Floats, Numbers
-from modeling.naive_bayes import NaiveBayes
 from modeling.network.model import Chances, EncodedNames, Model
 from modeling.reading import read
+from modeling.second_opinion import SecondOpinion
 from modeling.witness import Witness
 
 Beliefs = NDArray[np.floating]
@@ -31,7 +31,6 @@ NAME_WEIGHT = 0.5
 """How many namesakes the network's reading of a name is worth."""
 STRAY_NAMESAKES = 0.02
 """A label on this share of a large chain is more likely a repeated error than a variant."""
-BAYES_SHARE = 0.6
 LEAST_VOTE_SHARE, FEW_VOTES = 0.4, 50
 # Being the least bad of many poor guesses is no reason to change a place.
 LEAST_BELIEF, LEAST_BELIEF_TO_ADD = 0.05, 0.4
@@ -44,9 +43,8 @@ class Verdicts:
 
 
 class Judge:
-    def __init__(self, evidence: Evidence, names: pl.Series, bayes: NaiveBayes) -> None:
-        """`bayes` has a say on places with neither an import nor a vote."""
-        self.evidence, self.names, self.bayes = evidence, names, bayes
+    def __init__(self, evidence: Evidence, names: pl.Series, second: SecondOpinion) -> None:
+        self.evidence, self.names, self.second = evidence, names, second
         self.namesakes = Namesakes(names, evidence)
 
     @cached_property
@@ -81,12 +79,13 @@ class Judge:
         self, model: Model, rows: Numbers, names: EncodedNames, context: Numbers
     ) -> Iterator[Chances]:
         is_unspoken = self.evidence.unspoken[rows]
-        opinions = self.bayes.log_odds(self.names[rows[is_unspoken]], model.calibration.answers)
+        opinions = self.second.log_odds(rows[is_unspoken], model.calibration.answers)
         for part in model.chances(names, context):
             if len(unspoken := np.flatnonzero(is_unspoken[part.rows])):
-                counted = torch.from_numpy(np.stack(list(islice(opinions, len(unspoken)))))
+                odds = torch.from_numpy(np.stack(list(islice(opinions, len(unspoken)))))
                 learned = part.of_answers[unspoken].clamp(min=1e-6).log()
-                part.of_answers[unspoken] = learned.lerp(counted, BAYES_SHARE).softmax(dim=1)
+                odds += self.second.network_weight * learned
+                part.of_answers[unspoken] = odds.softmax(dim=1)
             yield part
 
     def _choose(

@@ -48,7 +48,8 @@ class Ridge(TfIdf):
         targets = (labels[:, None] == sets).astype(np.float32)
         shares = np.average(targets, axis=0, weights=weight)
         table = _solve(ridge.tokenize(examples["name"]), targets - shares, weight)
-        ridge.shares, ridge.table = torch.from_numpy(shares), torch.from_numpy(table)
+        ridge.shares.copy_(torch.from_numpy(shares))
+        ridge.table.copy_(torch.from_numpy(table))
         return ridge
 
     @classmethod
@@ -63,10 +64,10 @@ class Ridge(TfIdf):
     def revise(self, chances: Tensor, answers: Numbers, estimates: Tensor) -> Tensor:
         """The network's (names, answers), in place. Its say grows with how much its sets cover."""
         sets = self.sets.numpy()
-        known = np.isin(sets, answers)
+        known = np.flatnonzero(np.isin(sets, answers))
         columns = np.searchsorted(answers, sets[known])
         say = MOST_SAY * self.shares.sum()
-        chances[:, columns] = chances[:, columns].lerp(estimates[:, known], say)
+        chances[:, columns] = chances[:, columns].lerp(estimates[:, known.tolist()], say)
         return chances
 
 

@@ -2,13 +2,16 @@
 
     python -m benchmarks.plain_functions test.json [--half odd] [--seeds 0 1 2]
 
-A set is made from the even half alone, which a seed splits in two by name. The *read* quarter gives
-the keywords and their order. They are added until majority vote on the other reaches `--aim`.
+Keywords and their order come from a part of the even half, which a seed picks by name. They are
+added until majority vote reaches `--aim`. A *blind* set reads one half of the even half, and stops
+by the other. A *levelled* set reads three quarters of it, and stops by the half that is scored, so
+that it starts where it should. No set is chosen by what the pipeline makes of it.
 """
 
 import argparse
 from bisect import bisect_left
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -31,8 +34,6 @@ FUNCTIONS, MAJORITY_F1 = 90, 0.87
 LEAST_MINED_PRECISION, LEAST_MINED_NAMES = 0.7, 2
 
 Functions = list[dict[str, Any]]
-Keywords = Callable[[pl.DataFrame, np.random.Generator], pl.DataFrame]
-"""From the read places, with `labels` as text, to (name, labels, keyword) in order of adding."""
 
 
 def from_pack(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
@@ -91,17 +92,10 @@ def mined(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
 
 
 def plain_set(
-    gold: pl.DataFrame, ids: Mapping[str, int], keywords: Keywords, seed: int, aim: float
+    ordered: pl.DataFrame, judged: pl.DataFrame, ids: Mapping[str, int], aim: float
 ) -> Functions:
-    """`gold` and `ids` are those of `read_wemap`."""
-    random = np.random.default_rng(seed)
-    name_of = pl.element().replace_strict({number: name for name, number in ids.items()})
-    even = gold.filter(half="even").with_columns(
-        labels=pl.col("categories").list.eval(name_of).list.join("|")
-    )
-    is_read = deal(normalize(even["name"]), even["labels"], 2, random) == 0
-    ordered, unread = keywords(even.filter(is_read), random), even.filter(~is_read)
-    places, tree = as_places(unread.select("name")), Tree(dict.fromkeys(ids.values()))
+    """The first of (name, labels, keyword), until majority vote reaches `aim` on `judged`."""
+    places, tree = as_places(judged.select("name")), Tree(dict.fromkeys(ids.values()))
 
     def first(count: int) -> Functions:
         grouped = ordered.head(count).group_by("name", maintain_order=True)
@@ -112,9 +106,28 @@ def plain_set(
     def majority_f1(count: int) -> float:
         votes = votes_from_objects(first(count), places, ids)
         labels = Ballot(votes, tree).by_majority(np.ones(votes.height, bool))
-        return metrics.score(metrics.imported(unread), labels).weighted_f1.value
+        return metrics.score(metrics.imported(judged), labels).weighted_f1.value
 
     return first(bisect_left(range(ordered.height), aim, FUNCTIONS, key=majority_f1))
+
+
+def drawn_sets(
+    gold: pl.DataFrame, ids: Mapping[str, int], half: str, seeds: list[int], aim: float
+) -> Iterator[tuple[str, Functions]]:
+    """`gold` and `ids` are those of `read_wemap`, and `half` is the one that is scored."""
+    name_of = pl.element().replace_strict({number: name for name, number in ids.items()})
+    even = gold.filter(half="even").with_columns(
+        labels=pl.col("categories").list.eval(name_of).list.join("|")
+    )
+    for kind, keywords, seed in product(("blind", "levelled"), (from_pack, mined), seeds):
+        random = np.random.default_rng(seed)
+        hand = deal(normalize(even["name"]), even["labels"], 2 if kind == "blind" else 4, random)
+        if kind == "blind":
+            read, judged = even.filter(hand == 0), even.filter(hand != 0)
+        else:
+            read, judged = even.filter(hand != 0), gold.filter(half=half)
+        functions = plain_set(keywords(read, random), judged, ids, aim)
+        yield f"{kind}, {keywords.__name__}, seed {seed}", functions
 
 
 def main() -> None:
@@ -127,11 +140,8 @@ def main() -> None:
     gold, ids = read_wemap(options.wemap)
     places = as_places(gold.select("name"))
     truth = metrics.imported(gold).filter(gold["half"] == options.half)
-    sets = {WRITTEN.name: read_functions(WRITTEN)[0]} | {
-        f"{keywords.__name__}, seed {seed}": plain_set(gold, ids, keywords, seed, options.aim)
-        for keywords in (from_pack, mined)
-        for seed in options.seeds
-    }
+    sets = {WRITTEN.name: read_functions(WRITTEN)[0]}
+    sets.update(drawn_sets(gold, ids, options.half, options.seeds, options.aim))
     print(f"{'':<32}{'weighted F1':<21}{'macro F1':<21}exact accuracy")
     for title, functions in sets.items():
         keywords = sum(len(one["keywords"]) for one in functions)

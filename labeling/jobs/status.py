@@ -35,9 +35,11 @@ def hindrance(job: Job) -> str:
         return ""
     if disk.is_nearly_full():
         return "The server's disk is full."
-    is_waiting = job.state == Job.State.QUEUED and job.queue
-    if is_waiting and not workers.alive().filter(queue=job.queue).exists():
-        return "No worker is running. This will begin when one is started."
+    if job.state == Job.State.QUEUED and job.queue:
+        if not (alive := workers.alive().filter(queue=job.queue).count()):
+            return "No worker is running. This will begin when one is started."
+        if Job.objects.filter(queue=job.queue, state=Job.State.RUNNING).count() >= alive:
+            return "The worker is busy with another job. This will begin after it."
     if job.silence > workers.MISSED:
         return f"Its worker has not answered for {job.silence.total_seconds():.0f} s."
     return ""

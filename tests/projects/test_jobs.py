@@ -3,6 +3,8 @@ from django.utils import timezone
 
 from labeling.jobs import recovery, workers
 from labeling.jobs import services as jobs
+from labeling.jobs.models import Job
+from labeling.jobs.status import hindrance
 
 
 @pytest.fixture
@@ -39,3 +41,11 @@ def test_a_job_fails_when_its_worker_ends_or_falls_silent(project):
         project.jobs.filter(pk=job.pk).update(state="running", seen_at=timezone.now() - since)
     jobs.fail_silent_jobs(project)
     assert [state(job) for job in (ended, silent, alive)] == ["failed", "failed", "running"]
+
+
+def test_a_queued_job_says_when_another_has_the_worker(project):
+    workers.beat("gpu")
+    first, second = (project.jobs.create(title=title, queue="gpu") for title in "ab")
+    assert hindrance(second) == ""
+    project.jobs.filter(pk=first.pk).update(state=Job.State.RUNNING)
+    assert "busy with another job" in hindrance(second)

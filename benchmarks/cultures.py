@@ -16,13 +16,14 @@ import polars as pl
 from benchmarks.conventions import World, follow, plant, read_cuisines
 from benchmarks.training import as_places, number_categories
 from modeling.culture.build import build
+from modeling.culture.cases import Cases, Groups
 from modeling.culture.evidence import Evidence, computed_cultures, read_differences
 from modeling.culture.rulebook import Rulebook
 from modeling.culture.settings import CultureSettings, Rules
 from modeling.culture.swap import THRESHOLD, above
 from modeling.culture.translation import Translator
 from modeling.culture.usage import Usage
-from modeling.culture.view import Cases, View
+from modeling.culture.view import View
 from modeling.functions.files import votes_from_objects
 from modeling.pipeline import Result, run
 from modeling.settings import Settings
@@ -46,7 +47,7 @@ def read_views(folder: Path, tree: Tree) -> dict[str, View]:
     rulebook, usage = Rulebook(evidence.equivalences, Rules()), Usage(evidence.usage, tree)
     return {
         code: View.of(
-            Cases.of(evidence, read_differences(folder, code)),
+            Cases.of(Groups.of(evidence), read_differences(folder, code)),
             Translator(code, rulebook, usage, tree),
         )
         for code in computed_cultures(folder)

@@ -1,7 +1,7 @@
 """A run's cultures, with the project's rulings, limits and decisions applied as they stand now."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -163,8 +163,8 @@ class Cultures:
             if held and held[0] == self._run_version:
                 return self._run_version, held[1].following(self.groups, self.rulebook)
             differences = read_differences(folder_of(self.run), code)
-            cases = Cases.of(self.evidence, follow_differences(differences, self.taxonomy))
-            view = View.of(replace(cases, groups=self.groups), self.translator(code))
+            cases = Cases.of(self.groups, follow_differences(differences, self.taxonomy))
+            view = View.of(cases, self.translator(code))
             return self._run_version, view
 
         return _views.update((self.project.uid, code), (self.groups, self.rulebook), follow)[1]

@@ -149,10 +149,10 @@ class Cases:
     """The model's confidence where the swap speaks, and else 1."""
 
     @classmethod
-    def of(cls, evidence: Evidence, differences: pl.DataFrame) -> Self:
+    def of(cls, groups: Groups, differences: pl.DataFrame) -> Self:
         """`differences` has at most one row for a place, in their order."""
-        groups, places = Groups.of(evidence), differences["place"].to_numpy()
-        keyed = differences.select("swapped", "named", group=evidence.group[places])
+        places = differences["place"].to_numpy()
+        keyed = differences.select("swapped", "named", group=groups.in_run[places])
         distinct = keyed.unique(maintain_order=True)
         case = keyed.join(
             distinct.with_row_index("case"),

@@ -33,7 +33,7 @@ class Built:
         return Translator(culture, rulebook, Usage(self.evidence.usage, TREE), TREE)
 
     def view(self, culture, **rules):
-        cases = Cases.of(self.evidence, read_differences(self.folder, culture))
+        cases = Cases.of(Groups.of(self.evidence), read_differences(self.folder, culture))
         return View.of(cases, self.translator(culture, **rules))
 
     def sees(self, culture, name, **rules):

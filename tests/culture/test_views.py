@@ -5,7 +5,7 @@ import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modeling.culture.cases import Cases, Census
+from modeling.culture.cases import Cases, Census, Groups
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.evidence import Evidence
 from modeling.culture.rulebook import Rulebook
@@ -42,7 +42,7 @@ def cases_of(places):
     evidence = Evidence("", [], {}, [], None, groups.with_columns(origins=None), numbers)
     differences = pl.DataFrame({"place": numbers, "swapped": pl.Series(swapped, dtype=SET)})
     differences = differences.drop_nulls().with_columns(named=None, confidence=pl.lit(0.5))
-    return Cases.of(evidence, differences)
+    return Cases.of(Groups.of(evidence), differences)
 
 
 @settings(max_examples=150)

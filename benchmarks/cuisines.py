@@ -9,6 +9,7 @@ the other two. Both models learn from the places that have a cuisine, and from t
 import argparse
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
@@ -19,8 +20,10 @@ from benchmarks.training import as_places, number_categories, run
 from modeling import metrics
 from modeling.label_sets import SET_TYPE
 from modeling.settings import Settings
+from modeling.text import fold
 
 GROUPS = 3
+DRAWS = 1000
 
 
 def group_cities(places: pl.DataFrame) -> pl.Series:
@@ -42,23 +45,46 @@ def by_svm(known: pl.DataFrame, unknown: pl.DataFrame) -> pl.DataFrame:
     return metrics.imported(answers.cast(SET_TYPE).to_frame())
 
 
+def lead_interval(table: pl.DataFrame) -> np.ndarray:
+    """95% for our lead in micro F1. Names are drawn, since a chain's branches fare alike."""
+    truth = pl.col("categories")
+    totals = table.group_by(fold(table["name"]), maintain_order=True).agg(
+        count.sum().alias(f"{model} {part}")
+        for model in ("ours", "svm")
+        for part, count in (
+            ("right", 2 * truth.list.set_intersection(model).list.len()),
+            ("all", truth.list.len() + pl.col(model).list.len()),
+        )
+    )
+    drawn = np.random.default_rng(0).poisson(size=(DRAWS, totals.height))
+    ours, ours_all, svm, svm_all = (drawn @ totals.drop("name").to_numpy()).T
+    return np.quantile(ours / ours_all - svm / svm_all, [0.025, 0.975])
+
+
 def show(title: str, table: pl.DataFrame) -> None:
-    truth, *answers = (metrics.imported(table.select(categories=name)) for name in table.columns)
+    truth, *answers = (
+        metrics.imported(table.select(categories=name)) for name in ("categories", "ours", "svm")
+    )
     ours, svm = (metrics.score(truth, one).micro_f1.value for one in answers)
-    print(f"{title:>6} {table.height:>7} {ours:>8.3f} {svm:>6.3f} {ours / svm:>6.2f}", flush=True)
+    low, high = lead_interval(table)
+    scores = f"{ours:>8.3f} {svm:>6.3f} {ours - svm:>+7.3f} ({low:+.3f} to {high:+.3f})"
+    print(f"{title:>6} {table.height:>7} {scores}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("places", type=Path)
-    places, ids = number_categories(as_places(read_cuisines(parser.parse_args().places)))
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    places, ids = number_categories(as_places(read_cuisines(options.places)))
     groups = group_cities(places)
-    print(" group  places  network    SVM  ratio   (micro F1)")
+    print(" group  places  network    SVM    lead   (micro F1)")
     tables = []
     for group in range(GROUPS):
         known, unknown = places.filter(groups != group), places.filter(groups == group)
-        ours, svm = run(known, ids, Settings()).model.predict(unknown), by_svm(known, unknown)
-        tables.append(unknown.select("categories", ours=ours["categories"], svm=svm["categories"]))
+        ours = run(known, ids, Settings(seed=options.seed)).model.predict(unknown)["categories"]
+        svm = by_svm(known, unknown)["categories"]
+        tables.append(unknown.select("name", "categories", ours=ours, svm=svm))
         show(str(group), tables[-1])
     show("pooled", pl.concat(tables))
 

@@ -31,34 +31,52 @@ from modeling.tree import Tree
 
 WRITTEN = Path(__file__).parent / "data" / "plain_vi.json"
 FUNCTIONS, MAJORITY_F1 = 90, 0.87
+LEAST_PRECISION = 0.5
 LEAST_MINED_PRECISION, LEAST_MINED_NAMES = 0.7, 2
 
 Functions = list[dict[str, Any]]
 
 
-def from_pack(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
-    """The pack's keywords without its positions, exclusions, patterns and abbreviations.
-
-    As a writer would, this thinks of common words sooner, and drops those that are mostly wrong.
-    """
+def pack_keywords() -> pl.DataFrame:
+    """Without the pack's positions, exclusions, patterns and abbreviations."""
     rows = [
         (one["name"], "|".join(sorted(one["labels"])), keyword)
         for one in read_functions(PACK)[0]
         for keyword in one.get("keywords", [])
     ]
-    pack = pl.DataFrame(rows, ["name", "labels", "keyword"], orient="row")
+    return pl.DataFrame(rows, ["name", "labels", "keyword"], orient="row")
+
+
+def tried_on(read: pl.DataFrame) -> pl.DataFrame:
+    """The pack's keywords that match, with how many matches are `right` and their `precision`."""
+    pack = pack_keywords()
     hits = NameIndex(read).find(pack["keyword"], "anywhere", ignore_accents=False)
     matched = pack[hits.phrase].with_columns(truth=read["labels"].gather(hits.place))
     right = pl.col("labels") == pl.col("truth")
-    counted = matched.group_by(pack.columns, maintain_order=True).agg(
+    return matched.group_by(pack.columns, maintain_order=True).agg(
         right=right.sum(), precision=right.mean()
     )
-    usable = counted.filter(pl.col("precision") >= 0.5)
+
+
+def from_pack(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
+    """As a writer would, this thinks of common words sooner, and drops those mostly wrong."""
+    usable = tried_on(read).filter(pl.col("precision") >= LEAST_PRECISION)
     usable = usable.with_columns(pl.col("right") * random.lognormal(0, 0.5, usable.height))
     totals = usable.group_by("name", maintain_order=True).agg(pl.sum("right"))
     chosen = usable.join(totals.top_k(FUNCTIONS, by="right"), on="name", how="semi")
     is_best = pl.col("right") == pl.max("right").over("name")
     return chosen.sort(is_best, "right", descending=True)
+
+
+def whole_pack(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
+    """After `from_pack`, the other keywords at random, each in a function that has its labels."""
+    first = from_pack(read, random).select("name", "labels", "keyword")
+    wrong = tried_on(read).filter(pl.col("precision") < LEAST_PRECISION)
+    spent = pl.concat([first, wrong.select(first.columns)])
+    rest = pack_keywords().join(spent, on=["labels", "keyword"], how="anti", maintain_order="left")
+    hosts = first.unique("labels", keep="first").drop("keyword")
+    rest = rest.drop("name").join(hosts, on="labels", maintain_order="left")
+    return first.vstack(rest[random.permutation(rest.height)].select(first.columns))
 
 
 def mined(read: pl.DataFrame, random: np.random.Generator) -> pl.DataFrame:
@@ -119,7 +137,8 @@ def drawn_sets(
     even = gold.filter(half="even").with_columns(
         labels=pl.col("categories").list.eval(name_of).list.join("|")
     )
-    for kind, keywords, seed in product(("blind", "levelled"), (from_pack, mined), seeds):
+    kinds = ("blind", from_pack), ("blind", mined), ("levelled", whole_pack), ("levelled", mined)
+    for (kind, keywords), seed in product(kinds, seeds):
         random = np.random.default_rng(seed)
         hand = deal(normalize(even["name"]), even["labels"], 2 if kind == "blind" else 4, random)
         if kind == "blind":

@@ -51,10 +51,14 @@ class Calibration(nn.Module):
         return torch.addcmul(bias + rare_bias * self.rarity + self.offsets, logits, slopes)
 
     def forward(self, logits: Tensor) -> Tensor:
-        """Calibrated logits, in which no category is likelier than its parent."""
-        logits = self.scale(logits)
+        """Calibrated logits, in which no category is likelier than its parent.
+
+        They come as (categories, places), since rows are much quicker to pick than columns.
+        """
+        logits = self.scale(logits).T.contiguous()
         for children, parents in self.levels:
-            logits[:, children] = torch.minimum(logits[:, children], logits[:, parents])
+            own, above = (logits.index_select(0, rows) for rows in (children, parents))
+            logits.index_copy_(0, children, own.clamp_(max=above))
         return logits
 
     def chances(self, logits: Tensor) -> tuple[Tensor, Tensor]:
@@ -63,12 +67,12 @@ class Calibration(nn.Module):
         doubt = 1 - self.reliability
         of_answers = self._weigh(self._sums(logits)).softmax(dim=0)
         return (
-            logits.sigmoid().lerp_(self.category_shares, doubt),
+            logits.sigmoid_().lerp_(self.category_shares[:, None], doubt).T,
             of_answers.lerp_(self.frequency.softmax(dim=0), doubt).T,
         )
 
     def _sums(self, logits: Tensor) -> Tensor:
-        return embedding_bag(self.members, logits.T.contiguous(), self.starts, mode="sum")
+        return embedding_bag(self.members, logits, self.starts, mode="sum")
 
     def _weigh(self, sums: Tensor) -> Tensor:
         slope, size_slope, size_bias, frequency_bias = self.joint
@@ -96,7 +100,7 @@ class Calibration(nn.Module):
             )
 
 
-def _levels(sets: LabelSets) -> list[tuple[list[int], list[int]]]:
+def _levels(sets: LabelSets) -> list[Tensor]:
     """The columns of children and of their parents, from the top of the tree down."""
     column = {category: at for at, category in enumerate(sets.categories)}
     levels: dict[int, tuple[list[int], list[int]]] = {}
@@ -105,7 +109,7 @@ def _levels(sets: LabelSets) -> list[tuple[list[int], list[int]]]:
             children, parents = levels.setdefault(len(ancestors), ([], []))
             children.append(column[category])
             parents.append(column[ancestors[0]])
-    return [levels[depth] for depth in sorted(levels)]
+    return [torch.tensor(levels[depth]) for depth in sorted(levels)]
 
 
 def _minimize(loss: Callable[[], Tensor], penalties: dict[nn.Parameter, float]) -> None:

@@ -86,7 +86,7 @@ class NameIndex:
         self._rows: dict[str, Ints] = {}
 
     def patched(self, places: pl.DataFrame, rows: Ints, part: "NameIndex") -> "NameIndex":
-        """The index of `places`, from that of the `rows` which differ from this one's, or are new."""
+        """The index of `places`, from that of the `rows` which have changed or are new."""
         index, size = copy.copy(self), len(places)
         vars(index).pop("blocks", None)
         index.places, index.abbreviations = places, part.abbreviations

@@ -37,6 +37,8 @@ class Recipe:
     """Batches grow on large data, so that an epoch has this many: a small step is all overhead."""
     budget: int | None = None
     """Epochs are cut on large data, so that about this many examples are seen."""
+    hiding: float = 0
+    """The share of a name's n-grams that each step hides."""
     remainders: float = 0
     """The chance in each epoch that a name is also shown without what a function matched."""
     finishing_epochs: int = 0
@@ -50,7 +52,7 @@ class Recipe:
 class Encoder(torch.nn.Module, ABC):
     """Turns normalised names into vectors."""
 
-    recipe: ClassVar[Recipe]
+    recipe: Recipe
     names_at_once: ClassVar[int]
     """The size of a batch when nothing is learned."""
     width: int

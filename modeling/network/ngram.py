@@ -17,9 +17,6 @@ WIDTH = 64
 # Plain IDF favours the rarest n-grams, which then memorise names and drown out words like "park".
 FEW_OCCURRENCES = 5.0
 WORD_WEIGHT = 1.5
-# Hiding most of a name at each step makes every part of it learn, and not only the keyword that a
-# function matched. It also makes a step several times cheaper.
-GRAM_DROPOUT = 0.85
 
 
 class NgramEncoder(TfIdf, Encoder):
@@ -33,6 +30,9 @@ class NgramEncoder(TfIdf, Encoder):
         least_steps=40,
         most_steps=200,
         budget=600_000,
+        # Hiding most of a name makes every part of it learn, and not only the keyword that a
+        # function matched. It also makes a step several times cheaper.
+        hiding=0.85,
         remainders=0.3,
         finishing_epochs=2,
         teaches_itself=True,
@@ -60,9 +60,9 @@ class NgramEncoder(TfIdf, Encoder):
 
     def forward(self, tokens: Tokens) -> Tensor:
         if self.training:
-            kept = (torch.rand(tokens.nnz) >= GRAM_DROPOUT).numpy()
+            kept = (torch.rand(tokens.nnz) >= self.recipe.hiding).numpy()
             tokens = tokens.copy()
-            tokens.data *= kept / np.float32(1 - GRAM_DROPOUT)
+            tokens.data *= kept / np.float32(1 - self.recipe.hiding)
             tokens.eliminate_zeros()
         rows, starts, weights = (
             torch.from_numpy(part).to(self.device)

@@ -27,6 +27,8 @@ FINISHING_DECAY = 0.4
 # With Adam's usual value, the faint gradients of rare categories take steps as large as any.
 HEAD_EPSILON = 3e-4
 CATEGORIES_THAT_DOUBLE_A_STEP = 800
+# The budget leaves at least this many epochs. They are too few to learn from glimpses of a name.
+FEW_EPOCHS, HIDING_IN_FEW_EPOCHS = 2, 0.5
 MOST_VALIDATION_CELLS = 20_000_000
 
 
@@ -54,6 +56,7 @@ def train(
         counts = np.bincount(labelled["label"], minlength=len(sets))
         model = Model(encoder, Context.of(labelled), sets, counts, abbreviations)
         recipe = adapt(encoder.recipe, settings, examples.height, len(sets.categories))
+        encoder.recipe = recipe
         examples = choose.with_remainders(examples, recipe.remainders)
         Trainer(model, examples, recipe, random, watcher).fit()
     return model
@@ -63,15 +66,18 @@ def adapt(recipe: Recipe, settings: Settings, examples: int, categories: int) ->
     batch_size, epochs, finishing_epochs = recipe.batch_size, recipe.epochs, recipe.finishing_epochs
     if recipe.least_steps:
         batch_size = min(batch_size, max(SMALLEST_BATCH, examples // recipe.least_steps))
+    cost = 1 + categories / CATEGORIES_THAT_DOUBLE_A_STEP
     if recipe.most_steps:
-        batch_size = max(batch_size, examples // recipe.most_steps)
+        # With many categories, even a small step is little overhead.
+        batch_size = max(batch_size, examples // (recipe.most_steps * int(cost)))
     if recipe.budget:
-        cost = examples * (1 + categories / CATEGORIES_THAT_DOUBLE_A_STEP)
-        epochs = min(epochs, math.ceil(recipe.budget / cost))
+        epochs = min(epochs, max(FEW_EPOCHS, math.ceil(recipe.budget / (examples * cost))))
         finishing_epochs = min(finishing_epochs, epochs // 3)
+    epochs = settings.epochs or epochs
     return replace(
         recipe,
-        epochs=settings.epochs or epochs,
+        epochs=epochs,
+        hiding=recipe.hiding if epochs > FEW_EPOCHS else min(recipe.hiding, HIDING_IN_FEW_EPOCHS),
         finishing_epochs=finishing_epochs,
         batch_size=settings.batch_size or batch_size,
         learning_rate=settings.learning_rate or recipe.learning_rate,

@@ -117,3 +117,9 @@ def test_batches_grow_with_the_data_unless_their_size_is_set():
 
     assert [size(examples) for examples in (100, 20_000, 200_000)] == [16, 256, 1000]
     assert size(200_000, batch_size=32) == 32
+
+
+def test_thousands_of_categories_get_two_epochs_of_small_steps_that_hide_less():
+    few, many = (adapt(NgramEncoder.recipe, Settings(), 200_000, n) for n in (15, 2500))
+    assert (few.epochs, few.batch_size, few.hiding) == (3, 1000, 0.85)
+    assert (many.epochs, many.batch_size, many.hiding) == (2, 256, 0.5)

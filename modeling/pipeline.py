@@ -17,7 +17,6 @@ from modeling.network.device import best_device, memory_advice
 from modeling.network.examples import deal
 from modeling.network.model import EncodedNames, Model
 from modeling.network.network import ENCODER_TYPES
-from modeling.network.ridge import Ridge
 from modeling.network.training import Watcher, train
 from modeling.progress import Progress, Stages, silent
 from modeling.second_opinion import SecondOpinion
@@ -134,8 +133,6 @@ def run(
         weight = np.where(taught, confidence, evidence.weight)
         model = learn(label, weight, log.watcher(networks, networks))
         model.calibration.reliability.fill_(weight[label != NO_SET].clip(max=1).mean().item())
-        if model.network.encoder.recipe.asks_ridge and model.context.values["cell"]:
-            model.ridge = Ridge.fit(labelled(label, weight), settings.seed)
 
     with log.stage("predicting"):
         encoded = encode(model, names, progress)

@@ -45,8 +45,6 @@ class Recipe:
     """After early stopping, at a falling rate, and on the validation names too."""
     teaches_itself: bool = False
     """Whether a first network's guesses at unlabelled places are labels for the last one."""
-    asks_ridge: bool = False
-    """Whether a linear model has a say on places outside the cells that were trained on."""
 
 
 class Encoder(torch.nn.Module, ABC):

@@ -21,7 +21,6 @@ from modeling.network.context import Context, discretize
 from modeling.network.device import Splitter, best_device, memory_advice, mixed_precision
 from modeling.network.encoder import Encoder, Tokens
 from modeling.network.network import ENCODER_TYPES, Network
-from modeling.network.ridge import Ridge
 from modeling.progress import Progress, silent
 from modeling.text import normalize
 from modeling.tree import Tree
@@ -30,10 +29,8 @@ FORMAT = 1
 TOP = 5
 NAMES_AT_ONCE = 16_384
 CELLS_AT_ONCE = 1_000_000
-LOCAL_FREQUENCY = 0.6
+LOCAL_FREQUENCY = 0.4
 """The power of a set's frequency in training that is not expected to hold in another city."""
-RARE_SHARE = 0.02
-"""Added to every frequency, or the rarest sets would win wherever a name says little."""
 PREDICTIONS = pl.Schema(
     {
         "categories": SET_TYPE,
@@ -77,7 +74,6 @@ class Model(torch.nn.Module):
         self.context, self.sets, self.abbreviations = context, sets, abbreviations
         self.network = Network(encoder, context, len(sets.categories))
         self.calibration = Calibration(sets, counts)
-        self.ridge: Ridge | None = None
 
     @property
     def categories(self) -> list[int]:
@@ -136,8 +132,7 @@ class Model(torch.nn.Module):
         """Each place's likeliest set and its chance, and the likeliest single categories.
 
         With a culture, the places are seen as if they were typical places of that country. Where
-        the network has never been, the ridge has a say in the choice, and sets that were common in
-        training count for less.
+        the network has never been, sets that were common in training count for less.
         """
         if culture is None:
             inputs = discretize(places)
@@ -145,23 +140,17 @@ class Model(torch.nn.Module):
         else:
             context = self.context.swapped(culture, places.height)
             located = np.zeros(places.height, bool)
-        elsewhere = self.context.is_elsewhere(context) & located
-        discount = (self.calibration.frequency.T.softmax(dim=1) + RARE_SHARE) ** -LOCAL_FREQUENCY
-        estimates = self._estimates(places["name"].filter(elsewhere))
+        elsewhere = torch.from_numpy(self.context.is_elsewhere(context) & located)
+        discount = (-LOCAL_FREQUENCY * self.calibration.frequency.T).exp()
         # Filled in place: small arrays that outlived each part would pin the large ones' memory.
         shape = places.height, min(TOP, len(self.categories))
         answer, confidence = np.empty(places.height, np.int64), np.empty(places.height, np.float32)
         columns, probabilities = np.empty(shape, np.int64), np.empty(shape, np.float32)
         for part in self.chances(names or self.encode(places), context):
-            rows, best = part.rows, part.of_answers.max(dim=1, keepdim=True).indices
-            if len(away := np.flatnonzero(elsewhere[rows])):
-                merit = part.of_answers[away]
-                if self.ridge:
-                    merit = self.ridge.revise(
-                        merit, self.calibration.answers, estimates[: len(away)]
-                    )
-                    estimates = estimates[len(away) :]
-                best[away] = (merit * discount).max(dim=1, keepdim=True).indices
+            rows, merit = part.rows, part.of_answers
+            if elsewhere[rows].any():
+                merit = merit.where(~elsewhere[rows, None], merit * discount)
+            best = merit.max(dim=1, keepdim=True).indices
             answer[rows], confidence[rows] = best[:, 0], part.of_answers.gather(1, best)[:, 0]
             probabilities[rows], columns[rows] = part.of_categories.topk(shape[1])
         predictions = pl.DataFrame(
@@ -173,13 +162,6 @@ class Model(torch.nn.Module):
             }
         )
         return predictions.cast(PREDICTIONS).with_row_index("place")
-
-    def _estimates(self, names: pl.Series) -> Tensor:
-        if self.ridge is None or names.is_empty():
-            return torch.empty(0)
-        names = normalize(names, self.abbreviations).fill_null("")
-        starts = range(0, len(names), NAMES_AT_ONCE)
-        return torch.cat([self.ridge.estimate(names.slice(at, NAMES_AT_ONCE)) for at in starts])
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
@@ -193,7 +175,6 @@ class Model(torch.nn.Module):
             "sets": self.sets.sets.to_list(),
             "counts": self.calibration.counts.tolist(),
             "abbreviations": dict(self.abbreviations),
-            "ridge": self.ridge and self.ridge.table.shape,
         }
         (folder / "model.json").write_text(json.dumps(description), encoding="utf-8")
         save_model(self, str(folder / "weights.safetensors"))
@@ -212,8 +193,6 @@ class Model(torch.nn.Module):
                 np.array(saved["counts"]),
                 saved["abbreviations"],
             )
-            if shape := saved.get("ridge"):
-                model.ridge = Ridge.restore(*shape)
             load_model(model, folder / "weights.safetensors")
         except (
             OSError,

@@ -64,21 +64,6 @@ def test_what_was_common_in_training_counts_for_less_in_another_city():
     assert there.count([RAMEN]) > answers(model, *names).count([RAMEN])  # no place is not elsewhere
 
 
-def test_a_name_seen_once_is_recognised_in_another_city_and_after_saving(tmp_path):
-    rows = [*town(100), ("zwyrtaquix", [HOTEL]), ("phlegmorph", [BANK]), ("yuzzundry", [RAMEN])]
-    places = places_of(rows, lat=[45.5] * len(rows), lon=[9.2] * len(rows))
-    run(places, held_out=[0], epochs=2).model.save(tmp_path)
-    names = "zwyrtaquix's", "the phlegmorph", "yuzzundry 2"
-    assert answers(Model.load(tmp_path), *names, lat=35.6, lon=9.2) == [[HOTEL], [BANK], [RAMEN]]
-
-
-def test_a_place_elsewhere_is_answered_alike_whatever_comes_with_it(model, monkeypatch):
-    names, lats = ["bank zed", "hotel zed", "pizzeria zed", None, "ramen zed"], [1, 48.8, 1, 1, 1]
-    alone = [answers(model, n, lat=lat, lon=2.3)[0] for n, lat in zip(names, lats, strict=True)]
-    monkeypatch.setattr("modeling.network.model.CELLS_AT_ONCE", 300)
-    assert answers(model, *names, lat=np.array(lats), lon=2.3) == alone
-
-
 def test_a_culture_replaces_every_input_that_could_give_the_home_away(model):
     paris = named(
         "noodles zed", country="FR", lat=48.8, lon=2.3, opening_hours="12:00-22:00", price="€€€"

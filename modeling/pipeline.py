@@ -71,7 +71,7 @@ def run(
     on_epoch: Callable[[Epoch], None] | None = None,
     encode: Callable[[Model, pl.Series, Progress], EncodedNames] = Model.encode_normalized,
 ) -> Result:
-    """Nothing is learned from the places that are held out or audited, but they get answers.
+    """No label is learned from the places that are held out or audited, but they get answers.
 
     Audit labels only choose between the label model and majority vote.
     `encode` is the costly part of predicting, which a caller may share among workers.

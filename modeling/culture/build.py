@@ -154,7 +154,7 @@ class Study:
         )
         plain = evidence.method == "swap"
         asked = foreign if plain else foreign.filter(~LABELLED)
-        predicted = swap(self.model, asked, culture, self.names)
+        predicted = swap(self.model, asked, culture, self.names, plain=plain)
         swapped = (
             accepted(predicted, self.tree.most_specific, plain=plain)
             .join(asked, on="place")

@@ -5,9 +5,11 @@ from collections.abc import Callable, Iterable
 import polars as pl
 
 from modeling.culture.translation import Case, Translator
-from modeling.network.model import EncodedNames, Model
+from modeling.network.model import TOP, EncodedNames, Model
 
 THRESHOLD = 0.5
+MOST_ACCEPTED = 32
+"""By the plain swap. Ancestors count too, and they are the likeliest."""
 AsSet = Callable[[Iterable[int]], list[int]]
 """Turns a model's ids into a set in its stored form, such as `Tree.most_specific`."""
 
@@ -17,13 +19,16 @@ def swap(
     places: pl.DataFrame,
     culture: str,
     names: EncodedNames | None,
+    *,
+    plain: bool = False,
 ) -> pl.DataFrame:
     """Predictions for some of the places. `names` are those of all places, by `place`."""
     if culture not in model.countries:
         places = places.clear()
     if names is not None:
         names = names.take(places["place"].to_numpy())
-    predicted = model.predict(places, culture if places.height else None, names)
+    top = MOST_ACCEPTED if plain else TOP
+    predicted = model.predict(places, culture if places.height else None, names, top)
     return predicted.with_columns(places["place"])
 
 
@@ -67,7 +72,8 @@ def predict_for(
     places = places.with_columns(country=country, place=pl.int_range(pl.len(), dtype=pl.UInt32))
     local = local.with_columns(places["country"])
     foreign = places.filter(pl.col("country").ne_missing(translator.culture))
-    swapped = accepted(swap(model, foreign, translator.culture, names), as_set, plain=plain)
+    predicted = swap(model, foreign, translator.culture, names, plain=plain)
+    swapped = accepted(predicted, as_set, plain=plain)
     both = local.join(swapped, on="place", how="left", suffix="_swapped", maintain_order="left")
     cases = both.select("country", "categories", "swapped").unique()
     said = [

@@ -127,9 +127,13 @@ class Model(torch.nn.Module):
             yield Chances(rows, *self.calibration.chances(logits))
 
     def predict(
-        self, places: pl.DataFrame, culture: str | None = None, names: EncodedNames | None = None
+        self,
+        places: pl.DataFrame,
+        culture: str | None = None,
+        names: EncodedNames | None = None,
+        top: int = TOP,
     ) -> pl.DataFrame:
-        """Each place's likeliest set and its chance, and the likeliest single categories.
+        """Each place's likeliest set and its chance, and the `top` likeliest single categories.
 
         With a culture, the places are seen as if they were typical places of that country. Where
         the network has never been, sets that were common in training count for less.
@@ -143,7 +147,7 @@ class Model(torch.nn.Module):
         elsewhere = torch.from_numpy(self.context.is_elsewhere(context) & located)
         discount = (-LOCAL_FREQUENCY * self.calibration.frequency.T).exp()
         # Filled in place: small arrays that outlived each part would pin the large ones' memory.
-        shape = places.height, min(TOP, len(self.categories))
+        shape = places.height, min(top, len(self.categories))
         answer, confidence = np.empty(places.height, np.int64), np.empty(places.height, np.float32)
         columns, probabilities = np.empty(shape, np.int64), np.empty(shape, np.float32)
         for part in self.chances(names or self.encode(places), context):

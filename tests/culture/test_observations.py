@@ -5,8 +5,9 @@ import pytest
 
 from modeling.culture.equivalence import Kind
 from modeling.culture.evidence import computed_cultures
+from modeling.culture.reasons import reason
 from modeling.culture.settings import Ruling
-from modeling.culture.swap import predict_for
+from modeling.culture.swap import above, predict_for, swap
 from tests.culture.world import ID, NAME, NUMBER, TREE
 
 CULTURES = ["BR", "FR", "GR", "JP", "TR", "US"]
@@ -111,6 +112,19 @@ def test_new_places_are_predicted_in_the_cultures_words(built, model_run, plain)
     assert predicted("BR")[0] == ["Churrascaria"]
     assert predicted("TR") == [["BBQ Joint"], ["Meyhane"]]
     assert predicted("US")[1] not in ([], ["Meyhane"])
+
+
+def test_every_suggestion_has_a_reason(built):
+    for culture in ("BR", "FR", "JP", "US"):
+        view = built.view(culture)
+        places = view.suggestions["place"].to_list()
+        assert places and all(reason(culture, view.translation(p).steps, NAME.get) for p in places)
+
+
+def test_the_plain_swap_accepts_more_categories_than_a_run_stores(model_run):
+    place = model_run.places.head(1).with_row_index("place")
+    predicted = swap(model_run.model, place, "JP", None, plain=True)
+    assert len(above(predicted, sorted, threshold=0)["categories"][0]) > 5
 
 
 def test_the_plain_swap_needs_no_equivalences(rebuilt):

@@ -1,6 +1,7 @@
 """The Cultures page, its API and its report, on one trained project."""
 
 import json
+import re
 
 import polars as pl
 import pytest
@@ -58,7 +59,7 @@ def test_the_table_its_cells_and_the_report_tell_the_same_story(city, api_of, pa
 
     page = page_of("reviewer")
     html = page.get(PAGE, {"culture": "BR", "category": churrascaria}).text
-    assert "<small>+122</small> 147" in html
+    assert re.search(r'class="more depth3"><a [^>]+><small>\+122</small> 147', html)
     assert f"culture=BR&amp;category={churrascaria}&amp;show=all" in html
     for stale in ({"culture": "BR", "category": "x"}, {"culture": "ZZ", "category": 1}):
         assert "Show on the map" not in page.get(PAGE, stale).text

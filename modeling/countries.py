@@ -4,7 +4,7 @@ import gettext
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -85,6 +85,7 @@ def country_codes(values: pl.Series) -> pl.Series:
     return values.replace_strict(written, pl.Series(codes, dtype=pl.String), default=None)
 
 
+@lru_cache(maxsize=1024)
 def country_code(value: str) -> str:
     code: str | None = country_codes(pl.Series([value])).item()
     if code is None:

@@ -21,12 +21,14 @@ from modeling.errors import InputError
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_LOOKS = 1
+SECONDS_BETWEEN_SWEEPS = 600
 State = tuple[Project, Hashable]
 
 
 def keep_warm() -> None:
     warmed: State | None = None
     seen: State | None = None
+    swept = time.monotonic()
     while True:
         try:
             before, seen = seen, state_of_work()
@@ -34,8 +36,11 @@ def keep_warm() -> None:
             if seen and seen != warmed and before in (None, seen):
                 warmed = seen
                 warm(seen[0])
-                # Collections then leave out what was loaded, and no longer pause a request.
-                gc.unfreeze()
+                # Collections then leave out what was loaded, and no longer pause a request. Going
+                # through it again, for the few cycles that are no longer used, pauses them all.
+                if time.monotonic() > swept + SECONDS_BETWEEN_SWEEPS:
+                    swept = time.monotonic()
+                    gc.unfreeze()
                 gc.collect()
                 gc.freeze()
         except DatabaseError:

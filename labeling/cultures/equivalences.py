@@ -46,7 +46,7 @@ class Entry:
         return sum(self.suggestions.values())
 
 
-def list_equivalences(cultures: Cultures) -> list[Entry]:
+def list_equivalences(cultures: Cultures, key: str | None = None) -> list[Entry]:
     """The best attested first, in an order that a ruling does not change."""
     found = {one.key: one for one in cultures.rulebook.equivalences}
     learned = {one.key for one in cultures.evidence.equivalences}
@@ -65,14 +65,13 @@ def list_equivalences(cultures: Cultures) -> list[Entry]:
     hidden = set(cultures.snapshot.frame["name"].gather(cultures.hidden))
     return [
         _entry(cultures, one, suggestions[one.key], hidden)
-        for one in sorted(found.values(), key=rank)
+        for one in sorted((one for one in found.values() if key in (None, one.key)), key=rank)
     ]
 
 
 def find_equivalence(run: Run, key: str, reader: User) -> Entry:
-    for entry in list_equivalences(Cultures(run, reader)):
-        if entry.equivalence.key == key:
-            return entry
+    for entry in list_equivalences(Cultures(run, reader), key):
+        return entry
     raise Http404("The active run has no such equivalence.")
 
 
@@ -109,7 +108,7 @@ def add_equivalence(run: Run, *, culture: str, source: str, target: str, by: Use
     (source_id,), (target_id,) = (cultures.taxonomy.resolve([name]) for name in (source, target))
     if source_id == target_id:
         raise InputError("An equivalence needs two different categories.")
-    if not cultures.translator(code).allows(target_id):
+    if not cultures.rulebook.allows(code, target_id, cultures.taxonomy.tree):
         where = in_a_sentence(code)
         raise InputError(f"The taxonomy does not allow {cultures.name(target_id)} in {where}.")
     added = Equivalence(code, source_id, target_id, Kind.ADDED, confidence=1.0)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -111,6 +112,16 @@ class Groups:
         new = kinds.drop("place").filter(pl.Series(rows, dtype=pl.UInt32) >= len(self.table))
         table = self.table.extended(new) if new.height else self.table
         return replace(self, table=table, group=group, added=added)
+
+    def moved_since(self, earlier: "Groups") -> Ints:
+        """The places that are in another group than they were. Every culture asks the same."""
+        if earlier not in self._moved:
+            self._moved[earlier] = np.flatnonzero(self.group != earlier.group)
+        return self._moved[earlier]
+
+    @cached_property
+    def _moved(self) -> "WeakKeyDictionary[Groups, Ints]":
+        return WeakKeyDictionary()
 
     def categories(self, places: Ints) -> pl.Series:
         return self.table.frame["categories"].gather(self.group[places])

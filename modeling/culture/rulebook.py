@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.settings import Rules, Ruling
+from modeling.tree import Tree
 
 
 class How(StrEnum):
@@ -69,6 +70,11 @@ class Rulebook:
             targets = {one.target for one in self.equivalences if one.source in ends}
             self._touched[earlier] = ends | targets
         return self._touched[earlier]
+
+    def allows(self, culture: str, category: int, tree: Tree) -> bool:
+        """A limit to some countries also holds for all below its category."""
+        limits = (self.limits.get(one) for one in tree.with_ancestors([category]))
+        return all(culture in countries for countries in limits if countries)
 
     def ruling_on(self, culture: str, source: int, target: int) -> Ruling | None:
         """A rejection says that two categories are different things, which holds in every culture

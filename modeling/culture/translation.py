@@ -46,9 +46,8 @@ class Translation:
 class Translator:
     def __init__(self, culture: str, rulebook: Rulebook, usage: Usage, tree: Tree) -> None:
         self.culture, self.usage, self.tree = culture, usage, tree
-        limited = {id for id, countries in rulebook.limits.items() if culture not in countries}
         self._forbidden = {
-            id for id in tree.parents if limited and limited.intersection(tree.with_ancestors([id]))
+            id for id in tree.parents if rulebook.limits and not rulebook.allows(culture, id, tree)
         }
         self._fallbacks = {
             category: fallback
@@ -70,7 +69,7 @@ class Translator:
         self._into = {
             one.source: (one.target, step)
             for one, step in rulebook.into.get(self.culture, ())
-            if one.kind != Kind.SPLIT and self.allows(one.target)
+            if one.kind != Kind.SPLIT and self._allows(one.target)
         }
         strange = (target for target in rulebook.out_of if not self._familiar(target))
         self.affected = {*self._into, *self._fallbacks, *strange}
@@ -94,7 +93,7 @@ class Translator:
             step = self.rulebook.step(How.NAME, one)
             # Where the home country's equivalence says the same, that is the one to rule on.
             news = not undone or undone[0] != one.target
-            if step and news and one.source == category and self.allows(one.target):
+            if step and news and one.source == category and self._allows(one.target):
                 return one.target, [step]
         if undone:
             source, step = undone
@@ -152,9 +151,9 @@ class Translator:
             return None
         ancestors = self.tree.ancestors(category)
         wider = next(filter(self._familiar, ancestors), None)
-        if not self.allows(category):
+        if not self._allows(category):
             how, confidence = How.LIMIT, 1.0
-            wider = next(filter(self.allows, ancestors), None) if wider is None else wider
+            wider = next(filter(self._allows, ancestors), None) if wider is None else wider
         elif wider is not None and self.usage.says_instead(self.culture, category, wider):
             how, confidence = How.UNUSED, FALLBACK_CONFIDENCE
         else:
@@ -163,8 +162,8 @@ class Translator:
             return None
         return how, Equivalence(self.culture, category, wider, Kind.FALLBACK, confidence)
 
-    def allows(self, category: int) -> bool:
+    def _allows(self, category: int) -> bool:
         return category not in self._forbidden
 
     def _familiar(self, category: int) -> bool:
-        return self.usage.uses(self.culture, category) and self.allows(category)
+        return self.usage.uses(self.culture, category) and self._allows(category)

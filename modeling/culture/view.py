@@ -11,7 +11,9 @@ from modeling.culture.cases import Cases, Groups, Table
 from modeling.culture.rulebook import Rulebook
 from modeling.culture.said import Said
 from modeling.culture.translation import Translation, Translator
-from modeling.functions.index import Ints
+
+FEW = 100
+"""Relabelled places. With more, making the suggestions again is quicker than looking at each."""
 
 
 @dataclass(frozen=True)
@@ -53,17 +55,22 @@ class View:
     def _suggests_as(self, other: "View") -> bool:
         if self.of_groups is not other.of_groups or self.of_own is not other.of_own:
             return False
-        moved = np.flatnonzero(self.cases.groups.group != other.cases.groups.group)
-        return bool((self._case[moved] < 0).all() and (other._case[moved] < 0).all())
+        moved = self.cases.groups.moved_since(other.cases.groups)
+        return len(moved) <= FEW and not any(
+            view.translation(place) for view in (self, other) for place in moved.tolist()
+        )
 
     @cached_property
     def suggestions(self) -> pl.DataFrame:
         """place, case, before, categories, confidence and equivalences (keys), in order of place,
         for the places that this culture would categorise differently."""
-        cases, case = self.cases, self._case
-        places = np.flatnonzero(case >= 0)
+        cases, standing = self.cases, self.cases.standing
+        case = self.of_groups.positions(len(cases.groups.table)).take(cases.groups.group)
+        own = self.of_own.positions(len(cases.own), len(self.of_groups.rows))
         certainty = np.ones(len(case), np.float32)
-        certainty[cases.places[cases.standing]] = cases.certainty[cases.standing]
+        case[cases.places[standing]] = own[cases.case[standing]]
+        certainty[cases.places[standing]] = cases.certainty[standing]
+        places = np.flatnonzero(case >= 0)
         return pl.concat([self.of_groups.frame, self.of_own.frame])[case[places]].select(
             pl.Series("place", places, pl.UInt32),
             pl.Series("case", case[places]),
@@ -77,15 +84,6 @@ class View:
     def translations(self) -> list[Translation]:
         """By the `case` of `suggestions`."""
         return [*self.of_groups.translations.values(), *self.of_own.translations.values()]
-
-    @property
-    def _case(self) -> Ints:
-        """For each place, its position in `translations`, or -1. It is too large to keep."""
-        cases = self.cases
-        case = self.of_groups.positions(len(cases.groups.table)).take(cases.groups.group)
-        own = self.of_own.positions(len(cases.own), len(self.of_groups.rows))
-        case[cases.places[cases.standing]] = own[cases.case[cases.standing]]
-        return case
 
     def translation(self, place: int) -> Translation | None:
         """None where the culture agrees with the place's own country."""

@@ -9,6 +9,9 @@ from django.core.wsgi import get_wsgi_application
 # Each query hands the interpreter to another thread. With Python's 5 ms for getting it back, a
 # transaction of ten queries would keep all other writers waiting for 50 ms.
 sys.setswitchinterval(0.0005)
+# A list of a thousand functions makes tens of thousands of objects. Looking for cycles after every
+# 700 would double the time of one such request in ten.
+gc.set_threshold(20_000)
 application = get_wsgi_application()
 # Load every view now, so that no visitor waits for it.
 import_module(settings.ROOT_URLCONF)

@@ -153,8 +153,7 @@ class Cultures:
             retired = self.snapshot.frame["retired"].head(len(self.groups.group))
             return Census(self.groups, ~retired.to_numpy())
 
-        version = self._run_version, self.groups, self.snapshot.version
-        return _census.get(self.project.uid, version, count)
+        return _census.get(self.project.uid, (self.groups, self.snapshot.version), count)
 
     def view(self, code: str) -> View:
         """Before the culture's own decisions."""

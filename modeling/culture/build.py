@@ -16,6 +16,7 @@ from modeling.culture.origins import find_origins
 from modeling.culture.settings import MIN_LABELLED, MIN_ON_REQUEST, CultureSettings, Ruling
 from modeling.culture.swap import accepted, swap
 from modeling.culture.usage import Usage, count_usage
+from modeling.functions.labels import distinct_rows
 from modeling.label_sets import SET_TYPE
 from modeling.network.model import EncodedNames, Model
 from modeling.progress import Progress, silent
@@ -128,13 +129,7 @@ class Study:
             .join(origins, on="place", how="left", maintain_order="left")
             .drop("place")
         )
-        groups = kinds.unique(maintain_order=True)
-        group = kinds.join(
-            groups.with_row_index("group"),
-            on=kinds.columns,
-            nulls_equal=True,
-            maintain_order="left",
-        )["group"]
+        groups, group = distinct_rows(kinds)
         return Evidence(
             method=settings.method,
             asked=usual if settings.cultures is None else list(settings.cultures),
@@ -142,7 +137,7 @@ class Study:
             equivalences=equivalences,
             usage=count_usage(self._teachers),
             groups=groups,
-            group=group.to_numpy(),
+            group=group,
         )
 
     def differences(

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from modeling.culture.evidence import Evidence
 from modeling.functions.index import Ints, Mask, offsets, ranges
+from modeling.functions.labels import distinct_rows
+from modeling.functions.sets import totals
 
 BY_NAME = ("origins", "swapped", "named")
 
@@ -164,13 +166,7 @@ class Cases:
         """`differences` has at most one row for a place, in their order."""
         places = differences["place"].to_numpy()
         keyed = differences.select("swapped", "named", group=groups.in_run[places])
-        distinct = keyed.unique(maintain_order=True)
-        case = keyed.join(
-            distinct.with_row_index("case"),
-            on=keyed.columns,
-            nulls_equal=True,
-            maintain_order="left",
-        )["case"].to_numpy()
+        distinct, case = distinct_rows(keyed)
         own = Table(groups.table.frame[distinct["group"]].hstack(distinct.drop("group")))
         return cls(groups, own, places, case, differences["confidence"].fill_null(1).to_numpy())
 
@@ -178,14 +174,3 @@ class Cases:
     def standing(self) -> Mask:
         """Which of `places` have not been relabelled, and so keep their own case."""
         return np.asarray(self.groups.group[self.places] == self.groups.in_run[self.places])
-
-
-def totals(keys: Ints, amounts: Ints) -> Counter[int]:
-    """
-    >>> totals(np.array([7, 3, 7, 5, 5]), np.array([2, -1, 2, 1, -1]))
-    Counter({7: 4, 3: -1})
-    """
-    least = keys.min() if len(keys) else 0
-    sums = np.bincount(keys - least, amounts).astype(np.int64)
-    found = np.flatnonzero(sums)
-    return Counter(dict(zip((found + least).tolist(), sums[found].tolist(), strict=True)))

@@ -10,11 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from modeling.culture.cases import Table, totals
+from modeling.culture.cases import Table
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.translation import Case, Translation, Translator
 from modeling.functions.index import Ints, Mask
 from modeling.functions.labels import list_column
+from modeling.functions.sets import totals
 
 Rows = NDArray[np.int64]
 

@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from modeling.culture.cases import Census, totals
+from modeling.culture.cases import Census
 from modeling.culture.equivalence import Equivalence
 from modeling.culture.view import View
 from modeling.functions.index import Ints
+from modeling.functions.sets import totals
 
 
 class Decisions:

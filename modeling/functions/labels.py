@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from modeling.functions.index import Ints, Mask
 from modeling.tree import Tree
@@ -16,16 +17,22 @@ Closure = frozenset[int]
 _SMALL_TABLE = 1 << 20
 
 
+def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.uint32]]:
+    """In the order in which they first occur, and each row's position among them."""
+    distinct = rows.unique(maintain_order=True)
+    numbered = distinct.with_row_index("position")
+    found = rows.join(numbered, on=rows.columns, nulls_equal=True, maintain_order="left")
+    return distinct, found["position"].to_numpy()
+
+
 def intern(categories: pl.Series) -> tuple[Ints, list[LabelSet]]:
     """
     >>> label, sets = intern(pl.Series([[1, 2], [3], [1, 2]]))
     >>> label.tolist(), sets
     ([0, 1, 0], [(1, 2), (3,)])
     """
-    rows = categories.to_frame("categories")
-    distinct = rows.unique(maintain_order=True).with_row_index("label")
-    label = rows.join(distinct, on="categories", maintain_order="left")["label"]
-    return label.to_numpy().astype(np.intp), [tuple(s) for s in distinct["categories"].to_list()]
+    distinct, label = distinct_rows(categories.to_frame("categories"))
+    return label.astype(np.intp), [tuple(s) for s in distinct["categories"].to_list()]
 
 
 def as_lists(label: Ints, sets: Sequence[LabelSet]) -> pl.Series:

@@ -55,9 +55,7 @@ class Sets:
         """How many of these labels have each category."""
         uses = np.bincount(labels, minlength=len(self))
         members, sizes = (self.members, self.sizes) if with_ancestors else self._as_stated
-        totals = np.bincount(members, np.repeat(uses, sizes)).astype(np.int64)
-        found = np.flatnonzero(totals)
-        return Counter(dict(zip(found.tolist(), totals[found].tolist(), strict=True)))
+        return totals(members, np.repeat(uses, sizes))
 
     def agree(self, mine: Ints, other: "Sets", theirs: Ints) -> Mask:
         """Row by row, whether one says all that the other says: Ramen agrees with Food."""
@@ -92,3 +90,14 @@ class Sets:
     def _as_stated(self) -> tuple[Ints, Ints]:
         members = np.fromiter(chain(*self.stated), np.int64)
         return members, np.fromiter(map(len, self.stated), np.int64)
+
+
+def totals(keys: Ints, amounts: Ints) -> Counter[int]:
+    """
+    >>> totals(np.array([7, 3, 7, 5, 5]), np.array([2, -1, 2, 1, -1]))
+    Counter({7: 4, 3: -1})
+    """
+    least = keys.min() if len(keys) else 0
+    sums = np.bincount(keys - least, amounts).astype(np.int64)
+    found = np.flatnonzero(sums)
+    return Counter(dict(zip((found + least).tolist(), sums[found].tolist(), strict=True)))

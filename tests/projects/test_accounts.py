@@ -1,8 +1,10 @@
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.test import Client
 from django.utils import timezone
 
 from labeling.accounts import services
 from labeling.accounts.models import Token
+from poiweb.settings import PASSWORD_HASHERS
 
 
 def signs_in(path):
@@ -25,6 +27,20 @@ def test_nobody_has_a_password_until_they_set_one(page_of, client):
     password = "correct horse battery"
     page_of("ana").post("/account/", {"new_password1": password, "new_password2": password})
     assert client.post("/sign-in/", {"username": "ana", "password": password}).url == "/"
+
+
+def test_a_pbkdf2_hash_signs_in_and_becomes_an_argon2id_one(db, settings):
+    def sign_in(password):
+        return Client().post("/sign-in/", {"username": "ana", "password": password}).status_code
+
+    settings.PASSWORD_HASHERS = PASSWORD_HASHERS
+    ana, password = services.user_named("ana"), "correct horse battery"
+    ana.password = PBKDF2PasswordHasher().encode(password, "salt", iterations=1000)
+    ana.save()
+    assert [sign_in("a guess"), sign_in(password)] == [200, 302]
+    ana.refresh_from_db()
+    assert ana.password.startswith("argon2$argon2id$v=19$m=19456,t=2,p=1$")
+    assert [sign_in("a guess"), sign_in(password)] == [200, 302]
 
 
 def test_a_member_called_owner_does_not_inherit_the_server(db):

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import permutations
-from operator import le
 
 import numpy as np
 import polars as pl
 
 from modeling.accuracies import Floats, learn_accuracies
 from modeling.functions.index import Ints, Mask, ranges
-from modeling.functions.labels import Closure, agree, as_lists, closures, compare, intern
+from modeling.functions.labels import Closure, agree, as_lists, closures, intern
+from modeling.functions.sets import Sets
 from modeling.functions.votes import IMPORTED
 from modeling.tree import Tree
 
@@ -51,14 +51,15 @@ class Ballot:
         # Each vote is a candidate, backed by the votes on its place that say nothing beyond it.
         candidate = np.repeat(np.arange(len(self.place)), sizes[self.group])
         vote = ranges(self.firsts[self.group], sizes[self.group])
-        backs = compare(le, self.label[vote], self.closed, self.label[candidate], self.closed)
+        said = Sets.of([tuple(one) for one in self.closed], tree)
+        backs = said.within(self.label[vote], said, self.label[candidate])
         end = self.start + self.length
         inside = (self.start[candidate] <= self.start[vote]) & (end[vote] <= end[candidate])
         inside &= (self.length[vote] > 0) & (self.length[vote] < self.length[candidate])
         # "Bar" inside another function's "sushi bar" is no evidence of a bar.
         self.shadowed = np.zeros(len(self.place), dtype=bool)
         self.shadowed[vote[inside & ~backs]] = True
-        backed = compare(le, self.label[candidate], self.closed, self.label[vote], self.closed)
+        backed = said.within(self.label[candidate], said, self.label[vote])
         self.contradicted = np.zeros(len(self.place), dtype=bool)
         self.contradicted[candidate[~backs & ~backed & ~self.shadowed[vote]]] = True
         self.candidate, self.backer = candidate[backs], vote[backs]

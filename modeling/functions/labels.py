@@ -1,7 +1,7 @@
 """Sets of categories as small numbers, since millions of votes hold few distinct sets."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
@@ -12,9 +12,6 @@ from modeling.tree import Tree
 
 LabelSet = tuple[int, ...]
 Closure = frozenset[int]
-
-# Up to this many possible pairs, a table of them is quicker than sorting those that occur.
-_SMALL_TABLE = 1 << 20
 
 
 def distinct_rows(rows: pl.DataFrame) -> tuple[pl.DataFrame, NDArray[np.uint32]]:
@@ -81,23 +78,3 @@ def closures(sets: Sequence[LabelSet], tree: Tree) -> list[Closure]:
 def agree(one: Closure, other: Closure) -> bool:
     """Two votes agree when one says all that the other says: Ramen agrees with Food."""
     return one <= other or other <= one
-
-
-def compare(
-    test: Callable[[Closure, Closure], bool],
-    left: Ints,
-    left_sets: Sequence[Closure],
-    right: Ints,
-    right_sets: Sequence[Closure],
-) -> Mask:
-    """Test two columns of labels row by row, with one call for each distinct pair."""
-    width = len(right_sets)
-    pair = left * width + right
-    if len(left_sets) * width <= _SMALL_TABLE:
-        distinct = np.flatnonzero(np.bincount(pair))
-        slots, results = distinct, np.zeros(len(left_sets) * width, dtype=bool)
-    else:
-        distinct, pair = np.unique(pair, return_inverse=True)
-        slots, results = np.arange(len(distinct)), np.zeros(len(distinct), dtype=bool)
-    results[slots] = [test(left_sets[p // width], right_sets[p % width]) for p in distinct.tolist()]
-    return results.take(pair)

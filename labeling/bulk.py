@@ -1,13 +1,55 @@
-from collections.abc import Sequence
+"""Many rows at once, past the ORM."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 
 import polars as pl
-from django.db import connection, models
+from django.db import connection, models, transaction
+from django.db.models.functions import Cast
+
+# SQLite's other writers wait for each transaction, so large work is cut into these.
+BATCH = 5000
+SECONDS_BETWEEN_BATCHES = 0.005
+# Few enough for one statement on any database.
+MOST_PARAMETERS = 900
+
+
+class Joined(models.Aggregate):
+    """A group's values as one text, which is several times quicker to read than a row for each."""
+
+    template = "%(function)s(%(expressions)s, ',')"
+
+    def __init__(self, column: str) -> None:
+        function = "GROUP_CONCAT" if connection.vendor == "sqlite" else "STRING_AGG"
+        text: models.TextField[str, str] = models.TextField()
+        super().__init__(Cast(column, text), function=function, output_field=text)
+
+
+@contextmanager
+def batch() -> Iterator[None]:
+    """One of a series of transactions. Whoever has waited for it writes before the next."""
+    with transaction.atomic():
+        yield
+    if not connection.in_atomic_block:
+        time.sleep(SECONDS_BETWEEN_BATCHES)
 
 
 def insert(model: type[models.Model], rows: pl.DataFrame) -> None:
     """Adds rows whose columns are named as in the table, ten times faster than `bulk_create`."""
     insert_rows(model._meta.db_table, rows.columns, rows.rows())
+
+
+def insert_in_batches(
+    model: type[models.Model], rows: pl.DataFrame, report: Callable[[float], None]
+) -> None:
+    """For rows that nobody reads yet. `report` is told the share that is done."""
+    for start in range(0, rows.height, BATCH):
+        report(start / rows.height)
+        with batch():
+            insert(model, rows.slice(start, BATCH))
 
 
 def update(
@@ -23,12 +65,15 @@ def update(
 
 
 def delete(model: type[models.Model], column: str, value: int) -> None:
-    """For rows that nothing refers to any more. The ORM would load each of them to find out."""
+    """In batches, rows that nothing refers to any more. The ORM would load each to find out."""
     quote = connection.ops.quote_name
-    with connection.cursor() as cursor:
-        cursor.execute(
-            f"DELETE FROM {quote(model._meta.db_table)} WHERE {quote(column)} = %s", [value]
-        )
+    table = quote(model._meta.db_table)
+    some = f"SELECT id FROM {table} WHERE {quote(column)} = %s LIMIT {BATCH}"
+    deleted = BATCH
+    while deleted == BATCH:
+        with batch(), connection.cursor() as cursor:
+            cursor.execute(f"DELETE FROM {table} WHERE id IN ({some})", [value])
+            deleted = cursor.rowcount
 
 
 def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -39,6 +84,14 @@ def insert_rows(table: str, columns: Sequence[str], rows: Sequence[Sequence[Any]
             with connection.wrap_database_errors, cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
                     copy.write_row(row)
-        else:
-            marks = ", ".join(["%s"] * len(columns))
-            cursor.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+            return
+        # SQLite takes as long to begin and end a statement as to add a row.
+        most = max(1, MOST_PARAMETERS // len(columns))
+        rest = len(rows) % most
+        marks = f"({', '.join(['%s'] * len(columns))})"
+        for size, part in (rest, rows[:rest]), (most, rows[rest:]):
+            if part:
+                cursor.executemany(
+                    f"INSERT INTO {target} VALUES {', '.join([marks] * size)}",
+                    [[*chain.from_iterable(part[n : n + size])] for n in range(0, len(part), size)],
+                )

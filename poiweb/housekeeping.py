@@ -6,7 +6,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from labeling.jobs import broker, recovery, workers
+from labeling.gold.drafts import sweep
+from labeling.jobs import broker, calls, recovery, workers
 from labeling.jobs.models import Job, Worker
 from labeling.places.importing import discard_unpublished
 from labeling.projects.models import Project
@@ -25,11 +26,13 @@ def tidy() -> None:
     recovery.bury_silent()
     broker.prune()
     claims.forget_old()
+    sweep()
     for folder in scratch_of("").glob("*"):
         if not Worker.objects.filter(name=folder.name).exists():
             shutil.rmtree(folder, ignore_errors=True)
     for project in Project.objects.exclude(jobs__state__in=Job.OPEN):
         discard_unpublished(project)
+        calls.discard_files(project)
         if project.runs.filter(job__state=Job.State.FAILED, pruned=False).exists():
             prune(project)
         _remove_drafts(project)

@@ -14,6 +14,7 @@ from django.urls import resolve
 from benchmarks.everything.commands import SLUG, Site
 from benchmarks.everything.memory import forget_peak, peak_bytes
 from benchmarks.everything.results import Result
+from labeling.jobs.calls import ASYNC
 from tests.server import Server
 from tests.test_access import API, PAGE, methods_of, routes
 
@@ -79,7 +80,9 @@ class Client:
         elif not path.startswith(("/", "http")):
             path = f"/projects/{SLUG}/{path}"
         path, tour = urlsplit(path).path, self.tour
-        headers = {"X-CSRFToken": self.session.cookies.get("csrftoken", "")}
+        headers = {"X-CSRFToken": self.session.cookies.get("csrftoken", "")} | options.pop(
+            "headers", {}
+        )
         if tour.web_process:
             forget_peak(tour.web_process)
         start = time.perf_counter()
@@ -114,11 +117,17 @@ class Client:
             for _ in turns():
                 self.get(path)
 
-    def finish(self, job: int) -> None:
+    def patiently(self, path: str, **options: Any) -> Any:
+        """Posts as a page does, which lets the server hand large work to a job."""
+        answer = self.send("POST", path, "from its page", headers={"Prefer": ASYNC}, **options)
+        return self.finish(answer["id"]) if "state" in answer else answer
+
+    def finish(self, job: int) -> Any:
         while (found := self.get(f"api/jobs/{job}/", None))["state"] in ("queued", "running"):
             time.sleep(0.1)
         if found["state"] != "done":
             raise RuntimeError(f"A job did not finish: {found}")
+        return found["result"]
 
     def invite(self, username: str, role: str) -> "Client":
         link = self.post("api/members/", None, username=username, role=role)["invitation"]

@@ -7,7 +7,7 @@ from benchmarks.everything.client import Client, Tour
 from benchmarks.everything.commands import TRAINED, Site
 from benchmarks.everything.inputs import FUNCTIONS
 from benchmarks.everything.results import Result
-from benchmarks.everything.scenes import accounts, functions, gold, places, review, runs
+from benchmarks.everything.scenes import accounts, functions, gold, large, places, review, runs
 from tests.backends import wait_for
 
 Scene = Callable[[Client], None]
@@ -18,8 +18,8 @@ SCENES: dict[str, Scene] = {
         *(review.looking, functions.previews, functions.function_pages, places.category_pages),
         *(accounts.site, accounts.members, accounts.account, gold.agreement, runs.runs),
         *(review.cultures, review.deciding, review.audits, gold.annotating, functions.editing),
-        *(runs.exports, runs.predictions, functions.abbreviations, places.reshaping, runs.jobs),
-        places.importing,
+        *(runs.exports, runs.predictions, functions.abbreviations, places.reshaping),
+        *(large.handing_over, runs.jobs, places.importing),
     )
 }
 

@@ -18,13 +18,14 @@ KEY = ("place", "culture")
 
 def changes(project: Project, since: datetime | None) -> pl.DataFrame:
     """A row for each place and culture that differs from how it stood at `since`."""
-    decisions = ledger_of(project).decisions
-    steps = project.steps.values_list(
-        "pk", "by__username", "at", "undone_by__username", "undone_at"
+    published = project.steps.filter(draft=False)
+    rows = published.values_list("pk", "by__username", "at", "undone_by__username", "undone_at")
+    # Before the ledger, which then has all of their decisions.
+    steps = pl.DataFrame(list(rows), schema=STEPS, orient="row")
+    decisions = ledger_of(project).decisions.join(steps, on="step", maintain_order="left")
+    decisions = decisions.with_columns(
+        status=pl.when(IS_REMOVAL).then(pl.col("action").cast(pl.String))
     )
-    decisions = decisions.join(
-        pl.DataFrame(list(steps), schema=STEPS, orient="row"), on="step", maintain_order="left"
-    ).with_columns(status=pl.when(IS_REMOVAL).then(pl.col("action").cast(pl.String)))
 
     def standing(holds: pl.Expr, prefix: str) -> pl.DataFrame:
         newest = decisions.filter(holds).unique(KEY, keep="last")

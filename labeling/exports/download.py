@@ -6,6 +6,7 @@ from django.conf import settings
 from django.http import FileResponse
 
 from labeling.tables.writing import STREAMS, format_of, write_table
+from modeling.progress import silent
 
 MEDIA_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -22,7 +23,9 @@ def download(table: pl.DataFrame, file_name: str) -> FileResponse:
     if extension in STREAMS:
         media_type = MEDIA_TYPES[extension]
         headers = {"Content-Disposition": f'attachment; filename="{file_name}"'}
-        return FileResponse(STREAMS[extension](table), content_type=media_type, headers=headers)
+        return FileResponse(
+            STREAMS[extension](table, silent), content_type=media_type, headers=headers
+        )
     with tempfile.TemporaryDirectory(dir=settings.DATA_DIR) as folder:
         path = Path(folder) / file_name
         write_table(table, path)

@@ -8,12 +8,12 @@ from modeling.progress import Progress
 
 
 @shared_task
-def write_workbook(job_id: int) -> None:
+def write_export(job_id: int) -> None:
     jobs.execute_in_worker(job_id, _write)
 
 
 def _write(job: Job, progress: Progress) -> None:
-    book = job.workbook
+    file = job.export
     progress("Collecting the rows", 0)
-    wanted = Wanted(job.project, book.culture, since=book.since, by=job.started_by)
-    write_table(export_table(book.what, wanted), book.path, progress)
+    wanted = Wanted(job.project, file.culture, since=file.since, by=job.started_by)
+    write_table(export_table(file.what, wanted), file.path, progress)

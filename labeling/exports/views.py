@@ -11,6 +11,7 @@ from labeling.exports import services
 from labeling.exports.api import ExportQuery
 from labeling.exports.tables import EXPORTS, Wanted
 from labeling.gold.services import scoring_version
+from labeling.jobs.calls import is_large
 from labeling.log.services import log
 from labeling.projects.access import member, require, role_of, signed_in
 from labeling.projects.models import Project, Role
@@ -19,6 +20,7 @@ from labeling.tables.writing import WRITERS
 from modeling.errors import InputError
 
 NEED_A_RUN = ("predictions", "suggestions", "queue", "weak-labels")
+BLOCK = 1024**2  # Django sends 4 kB at a time
 
 
 @member(Role.REVIEWER)
@@ -38,7 +40,7 @@ def export_page(request: HttpRequest, project: Project) -> HttpResponse:
         ],
         "formats": WRITERS.items(),
         "cultures": [one for one in cultures_of(run) if one.ready] if run else [],
-        "workbook": services.workbooks_of(project, signed_in(request)).last(),
+        "file": services.files_of(project, signed_in(request)).last(),
     }
     return render(request, "exports/page.html", context)
 
@@ -49,7 +51,7 @@ def _start(request: HttpRequest, project: Project, what: str, extension: str) ->
     query = {
         name: request.POST[name] for name in applies if applies[name] and request.POST.get(name)
     }
-    if extension != "xlsx":
+    if extension != "xlsx" and (what == "functions" or not is_large(project)):
         url = reverse("exports:api-export", args=[project.slug, what, extension])
         return redirect(f"{url}?{urlencode(query)}")
     checked = ExportQuery(data=query)
@@ -57,16 +59,20 @@ def _start(request: HttpRequest, project: Project, what: str, extension: str) ->
         if not checked.is_valid():
             raise InputError(sentence(checked.errors))
         wanted = Wanted(project, by=signed_in(request), **checked.validated_data)
-        services.start_workbook(what, wanted)
+        services.start_export(what, extension, wanted)
     except InputError as error:
         messages.error(request, str(error))
     return redirect("exports:page", project.slug)
 
 
 @member(Role.REVIEWER)
-def workbook(request: HttpRequest, project: Project, pk: int) -> FileResponse:
-    book = get_object_or_404(services.workbooks_of(project, signed_in(request)), pk=pk)
-    if not book.path.exists():
-        raise Http404("That workbook is not there.")
-    log(project, f"Downloaded {book}.")
-    return FileResponse(book.path.open("rb"), as_attachment=True, filename=str(book))
+def export_file(request: HttpRequest, project: Project, pk: int) -> FileResponse:
+    file = get_object_or_404(services.files_of(project, signed_in(request)), pk=pk)
+    file.fetched = True
+    file.save(update_fields=["fetched"])
+    if not file.path.exists():
+        raise Http404("That file is not there.")
+    log(project, f"Downloaded {file}.")
+    response = FileResponse(file.path.open("rb"), as_attachment=True, filename=str(file))
+    response.block_size = BLOCK
+    return response

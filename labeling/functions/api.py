@@ -1,6 +1,7 @@
 from pathlib import Path
 from typing import Any
 
+from django.core.files import File
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.parsers import MultiPartParser
@@ -17,9 +18,12 @@ from labeling.functions import (
     previews,
     schemas,
     services,
+    tasks,
 )
 from labeling.functions.models import Function
 from labeling.functions.report import functions_report
+from labeling.jobs.api import JobSerializer
+from labeling.jobs.calls import LARGE_FILE, PREFER
 from labeling.projects.models import Role
 from labeling.projects.taxonomy import taxonomy_of
 from modeling.errors import InputError
@@ -34,7 +38,7 @@ class WorkbenchAPI(ProjectAPI):
         return get_object_or_404(self.project.functions, pk=pk)
 
     def draft(self, request: Request) -> dict[str, Any]:
-        return definitions.read(self.project, request.data, draft=True)
+        return {"labels": []} | definitions.reader(self.project, draft=True)(request.data)
 
     def changed(self, function: Function, content: dict[str, Any], request: Request) -> Response:
         version = validated(schemas.BaseVersion, request.data)["version"]
@@ -52,7 +56,7 @@ class FunctionsAPI(WorkbenchAPI):
     @extend_schema(request=schemas.function(), responses={201: schemas.function()})
     def post(self, request: Request, slug: str) -> Response:
         """Add a function."""
-        content = definitions.read(self.project, request.data)
+        content = definitions.reader(self.project)(request.data)
         function = editing.create(self.project, content, by=self.user, role=self.role)
         return Response(definitions.describe(function), status=201)
 
@@ -66,7 +70,7 @@ class FunctionAPI(WorkbenchAPI):
     def put(self, request: Request, slug: str, pk: int) -> Response:
         """Save a new version. Send the `version` you started from: if it is old, you get 409."""
         return self.changed(
-            self.function(pk), definitions.read(self.project, request.data), request
+            self.function(pk), definitions.reader(self.project)(request.data), request
         )
 
     @extend_schema(request=schemas.Switch, responses=schemas.function())
@@ -163,6 +167,22 @@ class FileAPI(WorkbenchAPI):
         return Response(
             files.import_objects(self.project, request.data, by=self.user, role=self.role)
         )
+
+
+class ImportsAPI(WorkbenchAPI):
+    @extend_schema(
+        request={"multipart/form-data": schemas.FileOrPack},
+        parameters=[PREFER],
+        responses={200: schemas.IMPORTED_IN_WORDS, 202: JobSerializer},
+    )
+    def post(self, request: Request, slug: str) -> Response:
+        """Import an uploaded functions file, or a pack: all of it, or nothing."""
+        data = validated(schemas.FileOrPack, request.data)
+        with data.get("file") or File(files.PACKS[data["pack"]].open("rb")) as file:
+            large = file.size > LARGE_FILE
+            return tasks.import_file.respond(
+                self, "Importing functions", {}, file=file, large=large
+            )
 
 
 class TablesAPI(WorkbenchAPI):

@@ -4,6 +4,7 @@ Outside, categories go by their paths and people by their usernames. Inside, bot
 """
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -23,9 +24,20 @@ MAX_KEYWORDS = 500
 MAX_PATTERN = 1000
 
 
+class _Texts(serializers.ListField):
+    child: serializers.CharField
+
+    def run_child_validation(self, data: list[Any]) -> Any:
+        """A file has thousands of keywords, and plain ones need not pass each validator in turn."""
+        longest = self.child.max_length or 0
+        texts = [one.strip() for one in data if isinstance(one, str) and one.isprintable()]
+        if len(texts) == len(data) and all(0 < len(text) <= longest for text in texts):
+            return texts
+        return super().run_child_validation(data)
+
+
 def _texts(limit: int, length: int = 100, **options: Any) -> serializers.ListField:
-    child = serializers.CharField(max_length=length)
-    return serializers.ListField(child=child, max_length=limit, **options)
+    return _Texts(child=serializers.CharField(max_length=length), max_length=limit, **options)
 
 
 class FunctionSerializer(serializers.Serializer[Any]):
@@ -185,17 +197,14 @@ def people_of(project: Project) -> QuerySet[User]:
     ).order_by("username")
 
 
-def read(project: Project, written: Any, *, draft: bool = False) -> dict[str, Any]:
-    """The content of a function. Raises a ValidationError that names the fields at fault."""
-    serializer = SERIALIZERS[_kind_of(written)](context={"project": project, "draft": draft})
-    return ({"labels": []} if draft else {}) | dict(serializer.run_validation(written))
+def reader(project: Project, *, draft: bool = False) -> Callable[[Any], dict[str, Any]]:
+    """Gives the content of each function, or raises a ValidationError that names its faults.
 
-
-def reader(project: Project) -> Callable[[Any], dict[str, Any]]:
-    """As `read`, for many: making a serializer takes longer than using it."""
-    context = {"project": project, "draft": False}
-    serializers = {kind: serializer(context=context) for kind, serializer in SERIALIZERS.items()}
-    return lambda written: dict(serializers[_kind_of(written)].run_validation(written))
+    Making a serializer takes longer than using it, so a file shares them.
+    """
+    context = {"project": project, "draft": draft}
+    serializer_of = cache(lambda kind: SERIALIZERS[kind](context=context))
+    return lambda written: dict(serializer_of(_kind_of(written)).run_validation(written))
 
 
 def _kind_of(written: Any) -> str:

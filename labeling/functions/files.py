@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from labeling.projects.models import Project, Role
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.tables.reading import decode
 from modeling.errors import InputError
+from modeling.progress import Progress, silent
 
 PACKS = {"vi": lookups.DATA / "vi.json"}
 
@@ -52,7 +54,15 @@ def read_file(path: Path, encoding: str | None = None) -> Any:
 def import_objects(
     project: Project, data: Any, *, by: User | None = None, role: Role = Role.ADMIN
 ) -> dict[str, int]:
-    """All or nothing. A function whose name is taken becomes that function's next version."""
+    with importing(project, data, by=by, role=role) as counts:
+        return counts
+
+
+@contextmanager
+def importing(
+    project: Project, data: Any, *, by: User | None, role: Role, progress: Progress = silent
+) -> Iterator[dict[str, int]]:
+    """All or nothing: the block joins the transaction. A name that is taken gets a new version."""
     objects = data.get("functions") if isinstance(data, dict) else data
     if not isinstance(objects, list) or not all(isinstance(one, dict) for one in objects):
         raise InputError("A functions file is a JSON list with an object for each function.")
@@ -65,8 +75,10 @@ def import_objects(
     try:
         pairs = DictField(child=CharField())
         for holder in [data, *objects] if isinstance(data, dict) else objects:
-            entries |= pairs.run_validation(holder.get("abbreviations", {}))
+            if "abbreviations" in holder:
+                entries |= pairs.run_validation(holder["abbreviations"])
         for number, one in enumerate(objects, 1):
+            progress("Checking functions", number / len(objects))
             where = f"Function {number} ({str(one.get('name', 'no name'))[:60]!r})"
             person = one.get("person")
             if one.get("kind") == "crowd" and isinstance(person, str) and person not in people:
@@ -86,7 +98,7 @@ def import_objects(
         abbreviations.replace(project, current.entries | entries, current.version)
         counts |= editing.save_by_name(project, contents, by=by, role=role)
         log(project, f"Imported a functions file. {describe_import(counts)}")
-    return counts
+        yield counts
 
 
 def describe_import(counts: dict[str, int]) -> str:

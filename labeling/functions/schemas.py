@@ -6,6 +6,7 @@ from drf_spectacular.utils import PolymorphicProxySerializer, inline_serializer
 from rest_framework import serializers as s
 
 from labeling.functions.definitions import SERIALIZERS
+from labeling.functions.files import PACKS
 
 
 def _object(title: str, /, *, many: bool = False, **fields: Any) -> Any:
@@ -63,6 +64,16 @@ class AbbreviationList(BaseVersion):
 class ExampleLabel(s.Serializer[Any]):
     place = s.IntegerField(min_value=0, help_text="As in a preview's examples.")
     labels = s.ListField(child=s.CharField(), allow_empty=False, max_length=20)
+
+
+class FileOrPack(s.Serializer[Any]):
+    file = s.FileField(required=False)
+    pack = s.ChoiceField(list(PACKS), required=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if len(attrs) != 1:
+            raise s.ValidationError("Choose a functions file or a pack.")
+        return attrs
 
 
 class TableUpload(s.Serializer[Any]):
@@ -158,5 +169,6 @@ VERSIONS = _object(
 IMPORTED = _object(
     "FunctionsImported", **_counts("added", "changed", "unchanged", "skipped", "abbreviations")
 )
+IMPORTED_IN_WORDS = _object("FunctionsUploaded", detail=s.CharField())
 LABELLED = _object("ExampleLabelled", decided=s.BooleanField(help_text="False: it is only a vote."))
 SCORING = _object("ScoringJob", job=s.IntegerField(allow_null=True, help_text="Null: it is done."))

@@ -38,14 +38,8 @@ def function_versions(project: Project) -> list[dict[str, Any]]:
     return [dict(row) for row in enabled.values("id", "name", "version")]
 
 
-def import_functions(
-    project: Project,
-    path: Path,
-    by: User | None = None,
-    role: Role = Role.ADMIN,
-    encoding: str | None = None,
-) -> dict[str, int]:
-    return files.import_objects(project, files.read_file(path, encoding), by=by, role=role)
+def import_functions(project: Project, path: Path, encoding: str | None = None) -> dict[str, int]:
+    return files.import_objects(project, files.read_file(path, encoding))
 
 
 def export_functions(project: Project) -> list[dict[str, Any]]:
@@ -139,5 +133,7 @@ def _add_personal_label(project: Project, place: int, categories: list[int], *, 
         name = f"Labels by {by.username}"[:90]
         while project.functions.filter(name=name).exists():
             name += "+"
-        content = definitions.read(project, {"name": name, "kind": "crowd", "person": by.username})
+        content = definitions.reader(project)(
+            {"name": name, "kind": "crowd", "person": by.username}
+        )
         editing.create(project, content, by=by, role=Role.ANNOTATOR)

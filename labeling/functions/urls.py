@@ -25,6 +25,7 @@ urlpatterns = [
     path(f"{API}next/", api.NextAPI.as_view(), name="api-next"),
     path(f"{API}report/", api.ReportAPI.as_view(), name="api-report"),
     path(f"{API}file/", api.FileAPI.as_view(), name="api-file"),
+    path(f"{API}imports/", api.ImportsAPI.as_view(), name="api-imports"),
     path(f"{API}tables/", api.TablesAPI.as_view(), name="api-tables"),
     path(f"{API}scores/", api.ScoresAPI.as_view(), name="api-scores"),
     path(f"{API}labels/", api.LabelAPI.as_view(), name="api-labels"),

@@ -1,18 +1,16 @@
-from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
-from django.core.files.uploadedfile import TemporaryUploadedFile
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from labeling.errors import Conflict
-from labeling.functions import abbreviations, definitions, files, services
+from labeling.functions import abbreviations, definitions, files
 from labeling.functions.report import by_category, by_function
 from labeling.places.counts import country_counts
 from labeling.places.snapshot import snapshot_of
-from labeling.projects.access import member, role_of, signed_in
+from labeling.projects.access import member
 from labeling.projects.models import Project, Role
 from modeling.countries import country_name
 from modeling.errors import InputError
@@ -31,9 +29,6 @@ SUGGESTED_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 @member(Role.ANNOTATOR)
 def function_list(request: HttpRequest, project: Project) -> HttpResponse:
-    if request.method == "POST":
-        _import(request, project)
-        return redirect("functions:list", project.slug)
     report = by_function(project)
     wanted, sort = request.GET.get("q", "").casefold(), request.GET.get("sort")
     rows = []
@@ -58,20 +53,6 @@ def function_list(request: HttpRequest, project: Project) -> HttpResponse:
     has_pelias = files.offers(project, "vi", {row["name"] for row in report["functions"]})
     context = {"report": report, "page": page, "rows": page, "sort": sort, "has_pelias": has_pelias}
     return render(request, "functions/list.html", context)
-
-
-def _import(request: HttpRequest, project: Project) -> None:
-    upload, path = request.FILES.get("file"), files.PACKS.get(request.POST.get("pack", ""))
-    if isinstance(upload, TemporaryUploadedFile):
-        path = Path(upload.temporary_file_path())
-    try:
-        if path is None:
-            raise InputError("Choose a functions file.")
-        counts = services.import_functions(project, path, signed_in(request), role_of(request))
-    except InputError as error:
-        messages.error(request, f"Nothing was imported. {error}")
-    else:
-        messages.success(request, files.describe_import(counts))
 
 
 @member(Role.ANNOTATOR)

@@ -29,11 +29,16 @@ def part_of(gold_set: GoldSet, user: User) -> Annotator | None:
 
 @prepared
 def _parts(gold_set: int, user: int) -> QuerySet[Annotator]:
-    """With `team` filled in, which saves a query while others wait for the lock."""
-    present = Annotator.objects.filter(gold_set=gold_set, removed=False)
-    team = present.filter(main=True).values("gold_set").annotate(size=Count("pk")).values("size")
-    parts = present.filter(user=user).order_by("pk")
-    return parts.annotate(team=Coalesce(Subquery(team), 0))  # type: ignore[no-redef]
+    return with_team(
+        Annotator.objects.filter(gold_set=gold_set, user=user, removed=False)
+    ).order_by("pk")
+
+
+def with_team(annotators: QuerySet[Annotator]) -> QuerySet[Annotator]:
+    """In the same query, which saves one while others wait for the lock."""
+    team = Annotator.objects.filter(gold_set=OuterRef("gold_set"), main=True, removed=False)
+    size = team.values("gold_set").annotate(size=Count("pk")).values("size")
+    return annotators.annotate(team=Coalesce(Subquery(size), 0))  # type: ignore[no-redef]
 
 
 def annotator_in(gold_set: GoldSet, user: User) -> Annotator:

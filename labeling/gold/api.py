@@ -1,6 +1,5 @@
 from collections.abc import Callable
-from pathlib import Path
-from typing import Any, TypedDict, TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 from django.http import Http404
@@ -11,16 +10,19 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.api import ProjectAPI, validated
-from labeling.gold import adjudicating, annotating, sets, shapes
+from labeling.gold import adjudicating, annotating, sets, shapes, tasks
 from labeling.gold import serializers as takes
 from labeling.gold.blindness import look
 from labeling.gold.browsing import find_places
+from labeling.gold.drafts import delete_set
 from labeling.gold.gate import hand_in
 from labeling.gold.guidelines import guidelines_version, make_example, save_guidelines
-from labeling.gold.importing import import_labels
+from labeling.gold.importing import Imported
 from labeling.gold.models import Annotator, GoldSet
 from labeling.gold.report import SetFigures, set_figures
 from labeling.gold.settling import freeze
+from labeling.jobs.api import JobSerializer
+from labeling.jobs.calls import LARGE_FILE, PREFER, is_large
 from labeling.prepared import first, prepared
 from labeling.projects.models import Role
 from labeling.projects.taxonomy import taxonomy_of
@@ -30,25 +32,26 @@ ANNOTATORS = dict.fromkeys(["GET", "POST", "PUT"], Role.ANNOTATOR)
 REVIEWERS = dict.fromkeys(["GET", "POST", "PUT", "DELETE"], Role.REVIEWER)
 
 
-class Imported(TypedDict):
-    detail: str
-    id: int | None
-
-
-def gives(shape: Any, request: Any = None, status: int = 200, **more: Any) -> Callable[[F], F]:
+def gives(
+    shape: Any, request: Any = None, status: int = 200, deferrable: bool = False, **more: Any
+) -> Callable[[F], F]:
     """The schema of a call, with its answer taken from the type that mypy checks."""
-    schema = resolve_type_hint(shape)  # type: ignore[no-untyped-call]
-    return extend_schema(request=request, responses={status: schema}, **more)
+    responses = {status: resolve_type_hint(shape)}  # type: ignore[no-untyped-call]
+    if deferrable:
+        responses[202], more["parameters"] = JobSerializer, [PREFER]
+    return extend_schema(request=request, responses=responses, **more)
 
 
 class ImportAPI(ProjectAPI):
-    @gives(Imported, {"multipart/form-data": takes.LabelsFile}, 201)
+    @gives(Imported, {"multipart/form-data": takes.LabelsFile}, 201, deferrable=True)
     def post(self, request: Request, slug: str) -> Response:
         """Import reviewed labels, gold labels or annotations. `id` is that of their gold set."""
         data = validated(takes.LabelsFile, request.data)
-        path = Path(data.pop("file").temporary_file_path())
-        detail, gold_set = import_labels(self.project, path, by=self.user, **data)
-        return Response(Imported(detail=detail, id=gold_set.pk if gold_set else None), status=201)
+        file = data.pop("file")
+        large = file.size > LARGE_FILE or is_large(self.project)
+        return tasks.import_labels.respond(
+            self, f"Importing {file.name}", data, file=file, large=large, status=201
+        )
 
 
 class SetsAPI(ProjectAPI):
@@ -58,11 +61,12 @@ class SetsAPI(ProjectAPI):
     def get(self, request: Request, slug: str) -> Response:
         return Response([shapes.summary(one) for one in self.project.gold_sets.order_by("pk")])
 
-    @gives(shapes.Summary, takes.GoldSample, 201)
+    @gives(shapes.Summary, takes.GoldSample, 201, deferrable=True)
     def post(self, request: Request, slug: str) -> Response:
         """Draw a stratified sample, and open its guideline phase."""
-        gold_set = sets.draw(self.project, **validated(takes.GoldSample, request.data))
-        return Response(shapes.summary(gold_set), status=201)
+        sample = validated(takes.GoldSample, request.data)
+        title, large = f"Drawing {sample['size']:,} places", is_large(self.project)
+        return tasks.draw.respond(self, title, sample, large=large, status=201)
 
 
 @prepared
@@ -105,7 +109,7 @@ class SetAPI(InSetAPI):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, id: int) -> Response:
         """Delete the set with its answers and versions. Its places go back to training."""
-        sets.delete_set(self.gold_set)
+        delete_set(self.gold_set)
         return Response(status=204)
 
 

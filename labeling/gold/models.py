@@ -1,5 +1,3 @@
-from functools import cached_property
-
 from django.contrib.auth.models import User
 from django.db import models
 
@@ -7,6 +5,17 @@ from labeling import prepared
 from labeling.projects.models import Project
 
 GUIDELINE_ANNOTATORS = 2
+
+
+class Status(models.TextChoices):
+    DRAFT = "draft"  # its rows are still being written
+    LIVE = "live"
+    DELETED = "deleted"  # its rows are yet to be cleared away
+
+
+class LiveSets(models.Manager["GoldSet"]):
+    def get_queryset(self) -> models.QuerySet["GoldSet"]:
+        return super().get_queryset().filter(status=Status.LIVE)
 
 
 class GoldSet(models.Model):
@@ -18,6 +27,7 @@ class GoldSet(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="gold_sets")
     name = models.CharField(max_length=100)
     culture = models.CharField(max_length=2, blank=True, help_text="Empty: local categories.")
+    status = models.CharField(max_length=10, choices=Status, default=Status.LIVE)
     phase = models.CharField(max_length=10, choices=Phase)
     size = models.PositiveIntegerField(default=0)
     references = models.PositiveIntegerField(default=0)
@@ -30,8 +40,17 @@ class GoldSet(models.Model):
     )
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = LiveSets()
+    stored = models.Manager["GoldSet"]()
+
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_gold_set")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["project", "name"],
+                condition=models.Q(status=Status.LIVE),
+                name="one_gold_set",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.name
@@ -92,16 +111,14 @@ class Annotator(models.Model):
     last_reference = models.BigIntegerField(default=0, help_text="Where the search goes on from.")
     last_ordinary = models.BigIntegerField(default=0)
 
+    team: int
+    """How many take part in the set's main phase. `with_team` fills it in."""
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["gold_set", "name"], name="one_annotator")]
 
     def __str__(self) -> str:
         return self.name
-
-    @cached_property
-    def team(self) -> int:
-        """How many take part in the set's main phase."""
-        return self.gold_set.annotators.filter(main=True, removed=False).count()
 
 
 class Task(models.Model):

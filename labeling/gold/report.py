@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from typing import Any, TypedDict
 
 import polars as pl
-from django.db import connection
-from django.db.models import Aggregate, Max, QuerySet, TextField
+from django.db.models import Max, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from labeling.bulk import Joined
 from labeling.gold.gate import reference_of
 from labeling.gold.models import Annotator, GoldPlace, GoldSet, Task
 from labeling.projects.models import Project
@@ -65,16 +65,6 @@ class SetFigures(Figures):
     annotators: list[str]
     gate: float
     standings: list[Standing]
-
-
-class Joined(Aggregate):
-    """A group's ids as one text. A row for each answer would take most of the page's time."""
-
-    template = "%(function)s(%(expressions)s, ',')"
-
-    def __init__(self, column: str) -> None:
-        function = "GROUP_CONCAT" if connection.vendor == "sqlite" else "STRING_AGG"
-        super().__init__(Cast(column, TextField()), function=function, output_field=TextField())
 
 
 def answers_of(
@@ -172,7 +162,7 @@ def _standing(annotator: Annotator, reference: pl.DataFrame, answers: pl.DataFra
 
 def agreement_report(project: Project) -> dict[str, Any]:
     """The figures over all sets together, and under `sets` those of each."""
-    annotators = Annotator.objects.filter(gold_set__project=project, counts=True)
+    annotators = Annotator.objects.filter(gold_set__in=project.gold_sets.all(), counts=True)
     answers = answers_of(project, annotators)
     sets = [set_figures(gold_set) for gold_set in project.gold_sets.order_by("pk")]
     return {**figures(project, Agreement(answers)), "sets": sets}

@@ -77,7 +77,7 @@ def _sizes_to_annotate(project: int, user: int) -> QuerySet[GoldSet, tuple[int, 
 
 
 def scoring_version(project: Project, culture: str = "") -> Version | None:
-    versions = Version.objects.filter(gold_set__project=project, gold_set__culture=culture)
+    versions = Version.objects.filter(gold_set__in=project.gold_sets.filter(culture=culture))
     return versions.select_related("gold_set").defer("labels").order_by("pk").last()
 
 

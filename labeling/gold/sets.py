@@ -1,7 +1,8 @@
 """Drawing a set, choosing who annotates it, and moving it on to the main phase."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -10,9 +11,10 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from labeling.bulk import delete, insert
+from labeling.bulk import insert_in_batches
 from labeling.errors import Conflict
 from labeling.gold.annotating import release
+from labeling.gold.drafts import drafting, publish
 from labeling.gold.gate import measure_leaver
 from labeling.gold.models import GUIDELINE_ANNOTATORS, SCORES, Annotator, GoldPlace, GoldSet, Task
 from labeling.gold.services import gold_places
@@ -22,20 +24,23 @@ from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project, Role
 from modeling.countries import country_code
 from modeling.errors import InputError
-
-MAX_NAME = 100
+from modeling.functions.labels import distinct_rows
+from modeling.progress import Progress, silent
 
 
 def stratified(places: pl.DataFrame, strata: Sequence[str], size: int, seed: int) -> pl.Series:
     """Place numbers in a random order. Each stratum has its share of them, to within one."""
-    random = np.random.default_rng(seed)
+    random, count = np.random.default_rng(seed), places.height
     # Sorting numbers is several times quicker than sorting each place's list of categories.
-    distinct = places.select(strata).unique().sort(strata).with_row_index("stratum")
-    numbered = places.join(distinct, on=strata, nulls_equal=True, maintain_order="left")
-    ranked = numbered.select("place", "stratum", lot=random.permutation(places.height))
+    distinct, position = distinct_rows(places.select(strata))
+    stratum = np.argsort(distinct.select(pl.arg_sort_by(strata)).to_series().to_numpy())[position]
+    lot = random.permutation(count)
+    ranked = np.sort(stratum * count + lot)
     # Even steps through the strata laid end to end, so that a tiny stratum has its chance too.
-    steps = (random.integers(places.height) + np.arange(size) * places.height) // size
-    return ranked.sort("stratum", "lot")["place"].gather(random.permutation(steps))
+    steps = (random.integers(count) + np.arange(size) * count) // size
+    holder = np.empty_like(lot)
+    holder[lot] = np.arange(count)
+    return places["place"].gather(holder[ranked[random.permutation(steps)] % count])
 
 
 def drawable(project: Project) -> pl.DataFrame:
@@ -44,29 +49,8 @@ def drawable(project: Project) -> pl.DataFrame:
     return places.filter(~taken, ~pl.col("retired"))
 
 
-def create_set(project: Project, *, name: str, **fields: Any) -> GoldSet:
-    """The caller holds the project's lock."""
-    if len(name) > MAX_NAME:
-        raise InputError(f"A set's name may have {MAX_NAME} characters.")
-    if project.gold_sets.filter(name=name).exists():
-        raise Conflict(f"There is a gold set named {name!r} already.")
-    gold_set = project.gold_sets.create(name=name, **fields)
-    gold_set.guidelines.create(number=0)
-    log(project, f"Created the gold set {gold_set}.")
-    return gold_set
-
-
-@transaction.atomic
-def delete_set(gold_set: GoldSet) -> None:
-    gold_set.lock()
-    log(gold_set.project, f"Deleted the gold set {gold_set}.")
-    Task.objects.filter(annotator__gold_set=gold_set).delete()
-    delete(GoldPlace, "gold_set_id", gold_set.pk)
-    gold_set.delete()
-
-
-@transaction.atomic
-def draw(
+@contextmanager
+def drawing(
     project: Project,
     *,
     name: str,
@@ -79,9 +63,10 @@ def draw(
     gate: float,
     guideline_annotators: Sequence[str],
     annotators: Sequence[str],
-) -> GoldSet:
-    """Draws from the places that are in no set yet."""
-    project.lock()
+    progress: Progress = silent,
+) -> Iterator[GoldSet]:
+    """Draws from the places that are in no set yet. The block joins the publishing transaction."""
+    progress("Choosing places", 0)
     places = drawable(project)
     if size > places.height:
         raise InputError(f"Only {places.height:,} places are in no gold set. Draw fewer.")
@@ -89,7 +74,7 @@ def draw(
         raise InputError("Choose exactly two annotators for the guideline phase.")
     if len(set(annotators)) < overlap:
         raise InputError(f"An overlap of {overlap} needs as many annotators in the main phase.")
-    gold_set = create_set(
+    with drafting(
         project,
         name=name,
         culture=country_code(culture) if culture else "",
@@ -100,17 +85,23 @@ def draw(
         by_country=by_country,
         overlap=overlap,
         gate=gate,
-    )
-    strata = ["categories", "country"] if by_country else ["categories"]
-    reference = pl.int_range(pl.len()) < gold_set.references
-    rows = stratified(places, strata, size, seed).to_frame()
-    free = pl.when(reference).then(0).otherwise(overlap)
-    insert(GoldPlace, rows.with_columns(gold_set_id=gold_set.pk, reference=reference, free=free))
-    for username in dict.fromkeys(guideline_annotators):
-        add_annotator(gold_set, username, guideline=True)
-    for username in dict.fromkeys(annotators):
-        add_annotator(gold_set, username, guideline=False)
-    return gold_set
+    ) as gold_set:
+        strata = ["categories", "country"] if by_country else ["categories"]
+        reference = pl.int_range(pl.len()) < gold_set.references
+        free = pl.when(reference).then(0).otherwise(overlap)
+        rows = stratified(places, strata, size, seed).to_frame()
+        rows = rows.with_columns(gold_set_id=gold_set.pk, reference=reference, free=free)
+        insert_in_batches(GoldPlace, rows, partial(progress, "Saving places"))
+        with transaction.atomic():
+            project.lock()
+            if np.isin(rows["place"], gold_places(project), kind="table").any():
+                raise Conflict("Another set has just taken some of these places. Draw again.")
+            publish(gold_set)
+            for username in dict.fromkeys(guideline_annotators):
+                add_annotator(gold_set, username, guideline=True)
+            for username in dict.fromkeys(annotators):
+                add_annotator(gold_set, username, guideline=False)
+            yield gold_set
 
 
 def people_of(project: Project) -> QuerySet[User]:

@@ -1,16 +1,15 @@
 """From answers to labels, and from labels to frozen versions."""
 
 import json
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Q, QuerySet, TextField
+from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
-from labeling.bulk import update
+from labeling.bulk import MOST_PARAMETERS, Joined, update
 from labeling.errors import Conflict
 from labeling.gold.models import GUIDELINE_ANNOTATORS, SCORES, GoldPlace, GoldSet, Task, Version
 from labeling.log.services import log
@@ -21,8 +20,7 @@ Label = tuple[int, ...]
 
 
 def batches(ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    """Few enough for one statement on any database."""
-    return (ids[start : start + 900] for start in range(0, len(ids), 900))
+    return (ids[start : start + MOST_PARAMETERS] for start in range(0, len(ids), MOST_PARAMETERS))
 
 
 def outcome(answers: Sequence[Label], wanted: int) -> tuple[State, Label]:
@@ -40,24 +38,25 @@ def outcome(answers: Sequence[Label], wanted: int) -> tuple[State, Label]:
 
 def settle(gold_set: GoldSet, places: QuerySet[GoldPlace]) -> None:
     """Brings places in line with the answers that count. An adjudicator's decision stands."""
-    places = places.exclude(state=State.DECIDED)
     counted = Task.objects.filter(
         # The reference is what the others are measured by, so their answers have no say in it.
         Q(gold_place__reference=False) | Q(annotator__guideline=True),
-        gold_place__in=places,
+        gold_place=OuterRef("pk"),
         state=Task.State.ANSWERED,
         annotator__counts=True,
     )
-    answers: dict[int, list[Label]] = defaultdict(list)
+    answers = counted.values("gold_place").annotate(all=Joined("categories")).values("all")
     taxonomy = taxonomy_of(gold_set.project)
-    # Writers wait for this, and a large set has few distinct answers: each is decoded once.
-    read = cache(lambda text: tuple(taxonomy.current(json.loads(text))))
-    for id, text in counted.values_list("gold_place", Cast("categories", TextField())):
-        answers[id].append(read(text))
-    store(
-        (id, *outcome(answers[id], GUIDELINE_ANNOTATORS if reference else gold_set.overlap))
-        for id, reference in places.values_list("pk", "reference")
-    )
+    # Writers wait for this, and a large set has few distinct answers: each is followed once.
+    current = cache(lambda answer: tuple(taxonomy.current(answer)))
+
+    @cache
+    def outcome_of(given: str | None, reference: bool) -> tuple[State, Label]:
+        labels = [current(tuple(one)) for one in json.loads(f"[{given or ''}]")]
+        return outcome(labels, GUIDELINE_ANNOTATORS if reference else gold_set.overlap)
+
+    rows = places.exclude(state=State.DECIDED).values_list("pk", Subquery(answers), "reference")
+    store((id, *outcome_of(given, reference)) for id, given, reference in rows)
 
 
 def store(outcomes: Iterable[tuple[int, State, Label]], by: User | None = None) -> None:
@@ -71,12 +70,16 @@ def store(outcomes: Iterable[tuple[int, State, Label]], by: User | None = None) 
 
 @transaction.atomic
 def freeze(gold_set: GoldSet, *, by: User | None) -> Version:
-    """The next version, or the last one if nothing has changed since.
+    gold_set.lock()
+    return keep_version(next_version(gold_set, by=by))
+
+
+def next_version(gold_set: GoldSet, *, by: User | None) -> Version:
+    """The next version, not yet saved, or the last one if nothing has changed since.
 
     Places that still wait for answers may be left for later, since work goes in a random order.
     Disputed ones may not: without them the version would hold only the easy places.
     """
-    gold_set.lock()
     if gold_set.phase == GoldSet.Phase.GUIDELINE:
         raise Conflict("Start the main phase first.")
     if disputed := gold_set.places.filter(state=State.DISPUTED).count():
@@ -87,14 +90,20 @@ def freeze(gold_set: GoldSet, *, by: User | None) -> Version:
     changed = changes(last, labels)
     if last and not changed:
         return last
-    version = gold_set.versions.create(
+    return Version(
+        gold_set=gold_set,
         number=last.number + 1 if last else 1,
         size=len(labels),
         changed=changed,
         by=by,
         labels=list(labels.items()),
     )
-    log(gold_set.project, f"Froze {version}.")
+
+
+def keep_version(version: Version) -> Version:
+    if version.pk is None:
+        version.save()
+        log(version.gold_set.project, f"Froze {version}.")
     return version
 
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypedDict
 from django.contrib.auth.models import User
 from django.db.models import Count, Prefetch, QuerySet
 
-from labeling.gold.annotating import is_on_duty, part_of, workload
+from labeling.gold.annotating import is_on_duty, part_of, with_team, workload
 from labeling.gold.blindness import make_answers_final, why_blind
 from labeling.gold.guidelines import sections_now
 from labeling.gold.models import Annotator, GoldPlace, GoldSet, Guidelines, Round, Task, Version
@@ -275,7 +275,7 @@ def states(found: QuerySet[GoldPlace]) -> dict[str, int]:
 
 
 def progress(gold_set: GoldSet) -> Progress:
-    annotators = gold_set.annotators.order_by("removed", "-guideline", "name")
+    annotators = with_team(gold_set.annotators.order_by("removed", "-guideline", "name"))
     return {
         "reference": states(gold_set.places.filter(reference=True)),
         "all": states(gold_set.places.all()),

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, views
@@ -20,6 +22,18 @@ class JobSerializer(serializers.ModelSerializer[Job]):
 
     def get_hindrance(self, job: Job) -> str:
         return status.hindrance(job)
+
+
+class JobWithResultSerializer(JobSerializer):
+    result = serializers.SerializerMethodField(
+        help_text="For its starter, the answer to the call that it stands for. Else null."
+    )
+
+    class Meta(JobSerializer.Meta):
+        fields = [*JobSerializer.Meta.fields, "result"]
+
+    def get_result(self, job: Job) -> dict[str, Any] | None:
+        return job.result if job.started_by_id == self.context["user"].pk else None
 
 
 class PartSerializer(serializers.Serializer[status.Part]):
@@ -45,19 +59,20 @@ class StatusAPI(views.APIView):
 
 class JobAPI(ProjectAPI):
     roles = {"GET": Role.ANNOTATOR}
-    serializer_class = JobSerializer
+    serializer_class = JobWithResultSerializer
 
     def get(self, request: Request, slug: str, pk: int) -> Response:
         """The state and progress of a job."""
         services.fail_silent_jobs(self.project)
-        return Response(JobSerializer(get_object_or_404(self.project.jobs, pk=pk)).data)
+        job = get_object_or_404(self.project.jobs, pk=pk)
+        return Response(JobWithResultSerializer(job, context={"user": self.user}).data)
 
 
 class CancelAPI(ProjectAPI):
+    roles = {"POST": Role.ANNOTATOR}
+
     @extend_schema(request=None, responses=JobSerializer)
     def post(self, request: Request, slug: str, pk: int) -> Response:
-        """Stop a job. It then changes nothing."""
-        job = get_object_or_404(self.project.jobs, pk=pk)
-        services.cancel(job)
-        job.refresh_from_db()
-        return Response(JobSerializer(job).data)
+        """Stop a job of your own, or as an admin any. It then changes nothing."""
+        services.cancel_for(self.user, self.role, self.project, pk)
+        return Response(JobSerializer(self.project.jobs.get(pk=pk)).data)

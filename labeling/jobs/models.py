@@ -29,6 +29,7 @@ class Job(models.Model):
     stage = models.CharField(max_length=200, blank=True)
     done = models.FloatField(default=0, help_text="The share of the stage that is done.")
     error = models.TextField(blank=True)
+    result = models.JSONField(null=True, help_text="The answer to the call that it stands for.")
     worker = models.CharField(max_length=300, blank=True)
     message = models.JSONField(null=True, help_text="The Celery signature, to send it again.")
     queue = models.CharField(max_length=20, blank=True, help_text="None if a command does it.")

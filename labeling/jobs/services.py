@@ -6,9 +6,12 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from celery.canvas import Signature
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 from django.db.models import Q, QuerySet
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from kombu.exceptions import OperationalError
 
@@ -16,7 +19,8 @@ from labeling import disk
 from labeling.jobs.models import Job
 from labeling.jobs.workers import HEARTBEAT, PRESUMED_DEAD, this_process
 from labeling.log.services import log
-from labeling.projects.models import Project
+from labeling.projects.access import require
+from labeling.projects.models import Project, Role
 from modeling.errors import InputError
 from modeling.progress import Progress, silent
 
@@ -75,7 +79,7 @@ def execute(job_id: int, work: Work, echo: Progress = silent) -> None:
 
 def execute_in_worker(job_id: int, work: Work) -> None:
     """As `execute`, for a task: the job's row tells the user of bad input, so the log need not."""
-    with suppress(InputError):
+    with suppress(InputError, PermissionDenied):
         execute(job_id, work)
 
 
@@ -88,6 +92,13 @@ def finish(job: Job) -> None:
 def cancel(job: Job) -> None:
     if _end(_open(job.pk), Job.State.CANCELLED):
         log(job.project, f"Cancelled “{job.title}”.")
+
+
+def cancel_for(user: User, role: Role, project: Project, pk: int) -> None:
+    """Whoever started a job may stop it, and an admin may stop any."""
+    if not project.jobs.filter(pk=pk, started_by=user).exists():
+        require(role, Role.ADMIN)
+    cancel(get_object_or_404(project.jobs, pk=pk))
 
 
 def fail(jobs: QuerySet[Job], error: str) -> None:
@@ -164,7 +175,7 @@ def _heartbeat(job_id: int) -> Iterator[None]:
 
 
 def _explain(error: Exception) -> str:
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | PermissionDenied):
         return str(error)
     if disk.ran_out(error):
         return disk.FULL

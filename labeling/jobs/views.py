@@ -3,15 +3,15 @@ from django.shortcuts import get_object_or_404, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from labeling.jobs import services, status
-from labeling.projects.access import member, signed_in
+from labeling.projects.access import member, role_of, signed_in
 from labeling.projects.models import Project, Role
 
 
-@member(Role.ANNOTATOR, post=Role.ADMIN)
+@member(Role.ANNOTATOR)
 def progress(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
     """The progress bar, which asks for itself until the job ends. Posting cancels the job."""
     if request.method == "POST":
-        services.cancel(get_object_or_404(project.jobs, pk=pk))
+        services.cancel_for(signed_in(request), role_of(request), project, pk)
     services.fail_silent_jobs(project)
     job = get_object_or_404(project.jobs, pk=pk)
     if not job.is_open:

@@ -1,6 +1,7 @@
 """The audit log. A service says what it did, and the request under way says who asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 from django.contrib.auth.models import User
@@ -12,16 +13,23 @@ from labeling.projects.models import Project
 
 View = Callable[[HttpRequest], HttpResponse]
 LONGEST = 1000
-_request: ContextVar[HttpRequest | None] = ContextVar("request", default=None)
+_request: ContextVar[object] = ContextVar("request", default=None)
+
+
+@contextmanager
+def answering(request: object) -> Iterator[None]:
+    """What the block logs is the doing of the request's `user`."""
+    token = _request.set(request)
+    try:
+        yield
+    finally:
+        _request.reset(token)
 
 
 def middleware(view: View) -> View:
     def remember(request: HttpRequest) -> HttpResponse:
-        token = _request.set(request)
-        try:
+        with answering(request):
             return view(request)
-        finally:
-            _request.reset(token)
 
     return remember
 

@@ -1,5 +1,4 @@
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -8,14 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.api import ProjectAPI, validated
+from labeling.jobs.api import JobSerializer
+from labeling.jobs.calls import LARGE_FILE, PREFER
 from labeling.places.counts import category_counts, source_counts
-from labeling.projects import reshaping
+from labeling.projects import reshaping, tasks
 from labeling.projects.categories import (
     NewCategory,
     add_categories,
-    import_tree,
     map_sources,
-    read_taxonomy,
 )
 from labeling.projects.models import Project, Role
 from labeling.projects.proposals import Proposer
@@ -123,12 +122,16 @@ class TreeAPI(ProjectAPI):
         """Every category with its use, and those that were merged or retired."""
         return Response(tree_of(self.project))
 
-    @extend_schema(request={"multipart/form-data": TreeFile}, responses=TreeFile)
+    @extend_schema(
+        request={"multipart/form-data": TreeFile},
+        parameters=[PREFER],
+        responses={200: TreeFile, 202: JobSerializer},
+    )
     def post(self, request: Request, slug: str) -> Response:
         """Add the categories of a taxonomy file. None is taken away."""
-        upload = validated(TreeFile, request.data)["file"]
-        wanted = read_taxonomy(Path(upload.temporary_file_path()))
-        return Response({"added": import_tree(self.project, wanted)})
+        file = validated(TreeFile, request.data)["file"]
+        title, large = f"Importing {file.name}", file.size > LARGE_FILE
+        return tasks.import_tree.respond(self, title, {}, file=file, large=large)
 
 
 class CategoryAPI(ProjectAPI):

@@ -1,30 +1,19 @@
-from dataclasses import asdict
-from typing import Any
-
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.api import ProjectAPI, ProjectListAPI, validated
+from labeling.jobs.api import JobSerializer
+from labeling.jobs.calls import PREFER
 from labeling.projects.models import Role
-from labeling.review import audits
+from labeling.review import audits, tasks
 from labeling.review.api import BoardAPI
 from labeling.review.models import Audit
-from labeling.review.serializers import NewAudit
+from labeling.review.serializers import AuditSerializer, NewAudit
 
-
-class AuditSerializer(serializers.ModelSerializer[Audit]):
-    finding = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Audit
-        fields = ["id", "culture", "description", "size", "sample", "mark", "accepted", "finding"]
-
-    def get_finding(self, audit: Audit) -> dict[str, Any]:
-        return asdict(audits.finding_of(audit)) | {"current": audits.is_current(audit)}
+LARGE_AUDIT = 2000
 
 
 class AuditsAPI(BoardAPI, ProjectListAPI):
@@ -49,9 +38,11 @@ class AuditsAPI(BoardAPI, ProjectListAPI):
 class AcceptRestAPI(ProjectAPI):
     roles = {"POST": Role.REVIEWER}
 
-    @extend_schema(request=None, responses=AuditSerializer)
+    @extend_schema(
+        request=None, parameters=[PREFER], responses={200: AuditSerializer, 202: JobSerializer}
+    )
     def post(self, request: Request, slug: str, pk: int) -> Response:
         """Accept the suggestions that the sample stands for, if it cleared its mark."""
-        audit = get_object_or_404(self.project.audits, pk=pk)
-        audits.accept_rest(audit, by=self.user)
-        return Response(AuditSerializer(audit).data)
+        audit = get_object_or_404(self.project.audits.defer("population"), pk=pk)
+        title = f"Accepting the rest of {audit.size:,} suggestions"
+        return tasks.accept_rest.respond(self, title, {"pk": pk}, large=audit.size > LARGE_AUDIT)

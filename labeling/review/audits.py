@@ -1,15 +1,19 @@
 """Before thousands of suggestions are trusted, a random sample of them is reviewed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Max
 
 from labeling.errors import Conflict
+from labeling.projects.models import Project
 from labeling.review import services
 from labeling.review.board import Board, board_of
 from labeling.review.filters import narrowing, select
@@ -18,6 +22,7 @@ from labeling.review.models import Action, Audit
 from labeling.review.suggestions import KINDS
 from modeling.countries import country_name
 from modeling.errors import InputError
+from modeling.progress import Progress
 
 Z_95 = 1.959964
 
@@ -32,6 +37,8 @@ class Finding:
     passed: bool
     spoiled: bool
     """Some of the sample was decided in bulk."""
+    current: bool
+    """The suggestions are still those that it was drawn from."""
 
     @property
     def precision(self) -> float | None:
@@ -65,44 +72,56 @@ def draw(board: Board, filters: Mapping[str, Any], *, size: int, mark: float, by
     )
 
 
-def finding_of(audit: Audit) -> Finding:
-    """Only single decisions are evidence. A suggestion was right if the place now has its set."""
-    ledger = ledger_of(audit.project)
-    standing = ledger.standing_on(audit.sample, audit.culture)
-    local = ledger.standing_on(audit.sample) if audit.culture else standing
-    decided, spoiled = standing.filter(bulk=False), standing["bulk"].any()
-    right = int((decided["categories"] == decided["suggested"]).sum())
-    # A place that is removed counts against its suggestion, in a culture's audit too.
-    removed = local.filter("removes", bulk=False)
-    reviewed = pl.concat([decided["place"], removed["place"]]).n_unique()
-    low, high = wilson_interval(right, reviewed)
-    finished = reviewed == len(audit.sample)
-    return Finding(reviewed, right, low, high, finished, finished and low >= audit.mark, spoiled)
+class Findings:
+    """What a project's audits show, by its decisions and suggestions when this was made."""
+
+    def __init__(self, project: Project) -> None:
+        self._ledger = ledger_of(project)
+        self._version = cache(partial(_version_of_suggestions, project))
+
+    def of(self, audit: Audit) -> Finding:
+        """Only single decisions are evidence. A suggestion was right if the place has its set."""
+        standing = self._ledger.standing_on(audit.sample, audit.culture)
+        local = self._ledger.standing_on(audit.sample) if audit.culture else standing
+        decided, spoiled = standing.filter(bulk=False), standing["bulk"].any()
+        right = int((decided["categories"] == decided["suggested"]).sum())
+        # A place that is removed counts against its suggestion, in a culture's audit too.
+        removed = local.filter("removes", bulk=False)
+        reviewed = pl.concat([decided["place"], removed["place"]]).n_unique()
+        low, high = wilson_interval(right, reviewed)
+        finished = reviewed == len(audit.sample)
+        passed = finished and low >= audit.mark
+        current = self._version(audit.culture) == audit.suggestions
+        return Finding(reviewed, right, low, high, finished, passed, spoiled, current)
 
 
-def is_current(audit: Audit) -> bool:
+def _version_of_suggestions(project: Project, culture: str) -> str | None:
     try:
-        return board_of(audit.project, audit.culture).suggestions.version == audit.suggestions
-    except InputError:  # the active run has no view of its culture
-        return False
+        return board_of(project, culture).suggestions.version
+    except InputError:  # the active run has no view of the culture
+        return None
 
 
-def accept_rest(audit: Audit, *, by: User) -> int:
-    if not finding_of(audit).passed:
+@contextmanager
+def accepting_rest(
+    audit: Audit, finding: Finding, *, by: User, progress: Progress
+) -> Iterator[None]:
+    """As one step. The block joins the transaction that publishes it."""
+    if not finding.passed:
         raise InputError("The whole sample must be reviewed, and its interval lie above the mark.")
-    if not is_current(audit):
+    if not finding.current:
         raise Conflict("The suggestions have changed since this sample was drawn. Draw a new one.")
     board = board_of(audit.project, audit.culture)
     population = np.unpackbits(np.frombuffer(audit.population, np.uint8), count=board.size)
     earlier = audit.project.decisions.filter(step__at__lte=audit.at)
     as_of = earlier.aggregate(newest=Max("pk"))["newest"] or 0
     places = services.open_among(board, population.astype(bool), as_of)
-    audit.accepted = audit.accepted or 0
-    for start in range(0, len(places), services.MOST_AT_ONCE):
-        part = places[start : start + services.MOST_AT_ONCE]
-        audit.accepted += services.decide_all(board, part, Action.ACCEPT, by=by).size
-    audit.save(update_fields=["accepted"])
-    return audit.accepted
+    rest = services.deciding_all(board, places, Action.ACCEPT, by=by, progress=progress)
+    with rest if len(places) else transaction.atomic() as step:
+        audit.refresh_from_db(fields=["accepted"])
+        audit.accepted = (audit.accepted or 0) + (step.size if step else 0)
+        audit.save(update_fields=["accepted"])
+        yield
 
 
 def _in_words(board: Board, filters: Mapping[str, Any]) -> str:

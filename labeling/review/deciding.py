@@ -1,24 +1,27 @@
 """Writing decisions, and undoing them."""
 
 import uuid
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 
 import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
+from django.utils.timezone import now
 
 from labeling.accounts.services import find_user
-from labeling.bulk import insert
+from labeling.bulk import BATCH, batch, delete, insert
 from labeling.log.services import log
-from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
+from labeling.review.board import board_of
 from labeling.review.claims import hold_again
-from labeling.review.ledger import SET, SETS, current_places
+from labeling.review.ledger import SET, SETS
 from labeling.review.models import LOCAL, Action, Decision, Step
 from labeling.runs.services import retrain_if_due
 from modeling.errors import InputError
+from modeling.progress import Progress, silent
 
 
 def record(
@@ -35,41 +38,85 @@ def record(
     `rows` has place, name, action, before, categories, suggested, confidence and audit.
     """
     step = project.steps.create(by=by, bulk=bulk, size=rows.height, request=request or uuid.uuid4())
-    insert(
-        Decision,
-        rows.select_seq(
-            *("place", "name", "action", "confidence", "audit"),
-            *(_as_json(name) for name in SETS),
-            project_id=pl.lit(project.pk),
-            step_id=pl.lit(step.pk),
-            culture=pl.lit(culture),
-        ),
-    )
-    if bulk or rows.height > 1:
-        log(project, f"Decided {rows.height:,} places at once ({rows['action'][0]}).")
-    _revise(project)
-    transaction.on_commit(lambda: retrain_if_due(project), robust=True)
+    _insert(step, rows, culture)
+    _announce(step, rows["action"][0])
     return step
 
 
-@transaction.atomic
-def label_places(project: Project, labels: pl.DataFrame, *, by: User | None) -> Step:
-    """Sets the local categories of places (place, categories), as single decisions."""
-    project.lock()
-    if labels.is_empty() or labels["place"].ge(snapshot_of(project).frame.height).any():
-        raise InputError("There is no such place.")
-    places = current_places(project)[labels["place"]]
-    rows = places.select(
-        "place",
-        "name",
-        action=pl.lit(Action.EDIT.value),
-        before="categories",
-        categories=labels["categories"],
-        suggested=None,
-        confidence=None,
-        audit=False,
+@contextmanager
+def recording(
+    project: Project,
+    count: int,
+    rows_of: Callable[[slice], pl.DataFrame],
+    *,
+    action: Action,
+    by: User | None,
+    culture: str = LOCAL,
+    bulk: bool = False,
+    request: uuid.UUID | None = None,
+    progress: Progress = silent,
+) -> Iterator[Step]:
+    """As `record`, in batches that count only once the last is written. The block joins that one.
+
+    `rows_of` gives the rows for a part of the `count` places, under the project's lock. Whoever
+    decides one of them afterwards is later in the log, so their decision holds.
+    """
+    mark = uuid.uuid4()
+    step = Step(
+        project=project, by=by, bulk=bulk, size=0, request=mark, draft=True, undone_at=now()
     )
-    return record(project, rows, by=by)
+
+    def add(start: int) -> None:
+        project.lock()
+        rows = rows_of(slice(start, start + BATCH))
+        step.size += rows.height
+        step.save()
+        _insert(step, rows, culture)
+
+    *earlier, last = range(0, max(count, 1), BATCH)
+    try:
+        for start in earlier:
+            progress("Saving decisions", start / count)
+            with batch():
+                add(start)
+        with transaction.atomic():
+            step.draft, step.undone_at, step.at, step.request = False, None, now(), request or mark
+            add(last)
+            _announce(step, action.value)
+            yield step
+    except BaseException:
+        # The step stays, since it tells a ledger that has read its decisions not to count them.
+        for draft in project.steps.filter(request=mark, draft=True):
+            delete(Decision, "step_id", draft.pk)
+        raise
+
+
+def labelling(
+    project: Project, labels: pl.DataFrame, *, by: User | None, progress: Progress = silent
+) -> AbstractContextManager[Step]:
+    """Sets the local categories of places (place, categories), as single decisions."""
+    if labels.is_empty() or labels["place"].ge(board_of(project, suggesting=False).size).any():
+        raise InputError("There is no such place.")
+
+    def rows_of(part: slice) -> pl.DataFrame:
+        places = board_of(project, suggesting=False).rows(labels["place"][part].to_numpy())
+        return places.select(
+            "place",
+            "name",
+            action=pl.lit(Action.EDIT.value),
+            before="categories",
+            categories=labels["categories"][part],
+            suggested=None,
+            confidence=None,
+            audit=False,
+        )
+
+    return recording(project, labels.height, rows_of, action=Action.EDIT, by=by, progress=progress)
+
+
+def label_places(project: Project, labels: pl.DataFrame, *, by: User | None) -> Step:
+    with labelling(project, labels, by=by) as step:
+        return step
 
 
 @transaction.atomic
@@ -83,7 +130,7 @@ def undo(project: Project, steps: QuerySet[Step], *, by: User) -> int:
         log(project, f"Undid {decisions:,} of the decisions of {', '.join(sorted(whose))}.")
     if decisions == 1 and (own := standing.filter(by=by).first()):
         hold_again(own, by=by)
-    standing.update(undone_at=timezone.now(), undone_by=by)
+    standing.update(undone_at=now(), undone_by=by)
     _revise(project)
     return decisions
 
@@ -93,6 +140,26 @@ def revert(project: Project, *, username: str, since: datetime, until: datetime,
     if user is None or not project.steps.filter(by=user).exists():
         raise InputError(f"{username!r} has decided nothing in this project.")
     return undo(project, project.steps.filter(by=user, at__range=(since, until)), by=by)
+
+
+def _insert(step: Step, rows: pl.DataFrame, culture: str) -> None:
+    insert(
+        Decision,
+        rows.select_seq(
+            *("place", "name", "action", "confidence", "audit"),
+            *(_as_json(name) for name in SETS),
+            project_id=pl.lit(step.project_id),
+            step_id=pl.lit(step.pk),
+            culture=pl.lit(culture),
+        ),
+    )
+
+
+def _announce(step: Step, action: str) -> None:
+    if step.bulk or step.size > 1:
+        log(step.project, f"Decided {step.size:,} places at once ({action}).")
+    _revise(step.project)
+    transaction.on_commit(lambda: retrain_if_due(step.project), robust=True)
 
 
 def _as_json(name: str) -> pl.Expr:

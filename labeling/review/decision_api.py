@@ -93,7 +93,7 @@ class StepsAPI(ProjectListAPI):
     serializer_class = serializers.StepSerializer
 
     def get_queryset(self) -> QuerySet[Step]:
-        return self.project.steps.select_related("by").order_by("-pk")
+        return self.project.steps.filter(draft=False).select_related("by").order_by("-pk")
 
 
 class UndoAPI(ProjectAPI):

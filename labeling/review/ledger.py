@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from django.db.models import QuerySet, TextField
+from django.db.models import IntegerField, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from labeling.gold.services import gold_places
@@ -131,8 +131,11 @@ def ledger_of(project: Project) -> Ledger:
         return rows.with_columns_seq(labels=pl.col("categories").list.len().fill_null(0) > 0)
 
     def extend(held: Ledger | None) -> Ledger:
-        rows = decisions_after(project.pk, held.newest if held else 0)
-        new = pl.DataFrame(rows, schema=COLUMNS, orient="row")
+        # A draft may begin or be published between the two queries, and must not count in part.
+        undone = set(_undone(project.pk))
+        rows = _decisions_after(project.pk, held.newest if held else 0)
+        new = pl.DataFrame(rows, schema={**COLUMNS, "draft": pl.Boolean}, orient="row")
+        undone.update(new["step"].filter(new.drop_in_place("draft")).unique())
         new = new.with_columns_seq(pl.col(SETS).str.json_decode(SET), removes=IS_REMOVAL)
         decisions, stored, made = followed(new), new[SETS], Counter(new["culture"])
         if held:
@@ -143,8 +146,9 @@ def ledger_of(project: Project) -> Ledger:
             made += held.made
         if decisions.n_chunks() > 32:
             decisions, stored = decisions.rechunk(), stored.rechunk()
-        undone = _undone(project.pk)
-        ledger = Ledger(decisions, stored, undone, project.taxonomy_revision, revision, made)
+        ledger = Ledger(
+            decisions, stored, sorted(undone), project.taxonomy_revision, revision, made
+        )
         if held and ledger.extends(held):
             known = held._standing.copy().items()
             ledger._standing.update((c, rows) for c, rows in known if made[c] == held.made[c])
@@ -159,19 +163,23 @@ def _revision(project: int) -> QuerySet[Project, int]:
 
 
 @prepared
-def decisions_after(project: int, newest: int) -> QuerySet[Decision, tuple[Any, ...]]:
-    """In COLUMNS. Writers hold the project's lock, so ids rise in the order of their commits."""
+def _decisions_after(project: int, newest: int) -> QuerySet[Decision, tuple[Any, ...]]:
+    """In COLUMNS, and whether each is of a draft.
+
+    Writers hold the project's lock, so ids rise in the order of their commits.
+    """
     rows = Decision.objects.filter(project=project, pk__gt=newest).order_by("pk")
     texts = [Cast(name, TextField()) for name in SETS]
-    return rows.values_list(*COLUMNS.names()[:8], "step__bulk", "step__by", *texts)
+    # As numbers, since the ORM would convert each truth value in Python.
+    audit, bulk, draft = (Cast(n, IntegerField()) for n in ("audit", "step__bulk", "step__draft"))
+    return rows.values_list(*COLUMNS.names()[:7], audit, bulk, "step__by", *texts, draft)
 
 
 @prepared
 def decisions_on(project: int, place: int) -> QuerySet[Decision]:
     """From the database, oldest first, undone ones too."""
-    return (
-        Decision.objects.filter(project=project, place=place).select_related("step").order_by("pk")
-    )
+    made = Decision.objects.filter(project=project, place=place, step__draft=False)
+    return made.select_related("step").order_by("pk")
 
 
 @prepared

@@ -17,6 +17,9 @@ class Step(models.Model):
     size = models.PositiveIntegerField()
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     undone_at = models.DateTimeField(null=True)
+    draft = models.BooleanField(
+        default=False, help_text="Not yet written whole. It counts as undone, and is not shown."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "request"], name="one_request")]

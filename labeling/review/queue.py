@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from labeling.prepared import prepared
 from labeling.review import claims
 from labeling.review.board import Board, State
 from labeling.review.filters import narrowing, select
-from labeling.review.ledger import decisions_after
 from labeling.review.listing import first_in_order
-from labeling.review.models import Claim
+from labeling.review.models import Claim, Decision
 
 AUDIT_SHARE = 0.1
 random = np.random.default_rng()
@@ -36,7 +37,7 @@ def hand_out(
         if afresh:
             claims.give_back(project, culture, by=to)
         taken = claims.held(project.pk, culture, timezone.now())
-        taken += [place for _, _, place, *_ in decisions_after(project.pk, board.ledger.newest)]
+        taken += _decided_after(project.pk, board.ledger.newest)
         taken = [place for place in taken if place < board.size]
         chosen[taken] = False
         queued = first_in_order(board, chosen, order, count)
@@ -49,3 +50,9 @@ def hand_out(
         for place in audited:
             places.insert(random.integers(len(places) + 1), place)
         return claims.hold(project, culture, {place: place in audited for place in places}, by=to)
+
+
+@prepared
+def _decided_after(project: int, newest: int) -> QuerySet[Decision, int]:
+    later = Decision.objects.filter(project=project, pk__gt=newest, step__draft=False)
+    return later.values_list("place", flat=True)

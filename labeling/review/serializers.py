@@ -1,13 +1,15 @@
+from dataclasses import asdict
 from typing import Any
 
 from rest_framework import serializers as s
 
+from labeling.review.audits import Findings
 from labeling.review.features import SHADES
 from labeling.review.filters import Filters, Numbers
 from labeling.review.geometry import Box
 from labeling.review.groups import GROUPINGS
 from labeling.review.listing import ORDERS
-from labeling.review.models import Action
+from labeling.review.models import Action, Audit
 
 MAX_INT = 2**31 - 1
 
@@ -123,3 +125,17 @@ class Undone(s.Serializer[Any]):
 class NewAudit(Filters):
     size = s.IntegerField(default=100, min_value=10, max_value=2000)
     mark = s.FloatField(default=0.9, min_value=0.5, max_value=0.999)
+
+
+class AuditSerializer(s.ModelSerializer[Audit]):
+    finding = s.SerializerMethodField()
+
+    class Meta:
+        model = Audit
+        fields = ["id", "culture", "description", "size", "sample", "mark", "accepted", "finding"]
+
+    def get_finding(self, audit: Audit) -> dict[str, Any]:
+        """The audits of a list share one `Findings`."""
+        if "findings" not in self.context:
+            self.context["findings"] = Findings(audit.project)
+        return asdict(self.context["findings"].of(audit))

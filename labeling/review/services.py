@@ -1,7 +1,8 @@
 """Deciding one place, or every open suggestion of a selection."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,14 @@ from labeling.prepared import first, prepared
 from labeling.projects.models import Project
 from labeling.review import claims
 from labeling.review.board import Board, Places, State, board_of
-from labeling.review.deciding import record
+from labeling.review.deciding import record, recording
 from labeling.review.ledger import SET, decisions_on
 from labeling.review.models import LOCAL, REMOVALS, Action, Decision, Step
 from labeling.review.sets import Mask
 from modeling.errors import InputError
+from modeling.progress import Progress, silent
 
-# One step is one transaction, and SQLite's other writers wait for it.
+# More would take too long for a request, and deserve an audit.
 MOST_AT_ONCE = 100_000
 
 
@@ -131,30 +133,56 @@ def open_among(board: Board, chosen: Mask, as_of: int | None = None) -> Places:
 def decide_all(
     board: Board, places: Places, action: Action, *, by: User, request: uuid.UUID | None = None
 ) -> Step:
-    """Accepts or rejects the suggestions of those places that are still open."""
+    """As `deciding_all`, for a selection that someone waits for. A retry counts once."""
     if len(places) > MOST_AT_ONCE:
         raise InputError(f"At most {MOST_AT_ONCE:,} can be decided at once. Narrow the filters.")
-    project = Project.objects.get(pk=board.project.pk)
-    with transaction.atomic():
-        project.lock()
-        if repeated := _repeated(project, request):
+    try:
+        with deciding_all(board, places, action, by=by, request=request) as step:
+            return step
+    except Conflict:
+        if repeated := _repeated(board.project, request):
             return repeated
+        raise
+
+
+@contextmanager
+def deciding_all(
+    board: Board,
+    places: Places,
+    action: Action,
+    *,
+    by: User,
+    request: uuid.UUID | None = None,
+    progress: Progress = silent,
+) -> Iterator[Step]:
+    """Accepts or rejects, as one step, the suggestions of those places that are still open."""
+    project = Project.objects.get(pk=board.project.pk)
+
+    def rows_of(part: slice) -> pl.DataFrame:
+        if _repeated(project, request):
+            raise Conflict("These have been decided already.")
         now = board_of(project, board.culture)
         if now.suggestions.version != board.suggestions.version:
             raise Conflict("The suggestions have changed. Look at them again.")
-        rows = now.rows(places[now.state[places] == State.OPEN])
-        if rows.is_empty():
-            raise Conflict("None of these suggestions is still open.")
+        chosen = np.zeros(now.size, bool)
+        chosen[places[part]] = True
         keeps = pl.lit(not board.culture) & (pl.col("categories").list.len() > 0)
         kept = pl.when(keeps).then("categories")
-        rows = rows.select(
+        return now.rows(open_among(now, chosen, board.ledger.newest)).select(
             *("place", "name", "suggested", "confidence"),
             action=pl.lit(action.value),
             before="categories",
             categories=(pl.col("suggested") if action == Action.ACCEPT else kept).cast(SET),
             audit=False,
         )
-        return record(project, rows, by=by, culture=board.culture, bulk=True, request=request)
+
+    with recording(
+        project, len(places), rows_of,
+        action=action, by=by, culture=board.culture, bulk=True, request=request, progress=progress,
+    ) as step:  # fmt: skip
+        if not step.size:
+            raise Conflict("None of these suggestions is still open.")
+        yield step
 
 
 def _repeated(project: Project, request: uuid.UUID | None) -> Step | None:

@@ -57,7 +57,7 @@ def review_map(request: HttpRequest, project: Project) -> HttpResponse:
 
 @member(Role.REVIEWER)
 def progress(request: HttpRequest, project: Project) -> HttpResponse:
-    steps = project.steps.filter(bulk=True).select_related("by").order_by("-pk")
+    steps = project.steps.filter(bulk=True, draft=False).select_related("by").order_by("-pk")
     context = progress_of(project) | {"steps": steps[:SHOWN]}
     return render(request, "review/progress.html", context)
 
@@ -65,5 +65,6 @@ def progress(request: HttpRequest, project: Project) -> HttpResponse:
 @member(Role.REVIEWER)
 def audit_list(request: HttpRequest, project: Project) -> HttpResponse:
     found = project.audits.defer("population").select_related("by").order_by("-pk")[:SHOWN]
-    rows = [(audit, audits.finding_of(audit), audits.is_current(audit)) for audit in found]
+    findings = audits.Findings(project)
+    rows = [(audit, findings.of(audit)) for audit in found]
     return render(request, "review/audits.html", {"audits": rows})

@@ -93,6 +93,10 @@ def tidy(text: pl.Expr) -> pl.Expr:
     return text.str.replace_all("\0", "", literal=True).str.strip_chars().replace("", None)
 
 
+def needs_defusing(texts: pl.Series) -> bool:
+    return texts.str.contains(f"^'*{_FORMULA}").any()
+
+
 def defuse(text: pl.Expr) -> pl.Expr:
     """Keeps text from running as a formula. `restore` undoes exactly this."""
     defused = text.str.replace(f"^('*{_FORMULA})", "'$1")

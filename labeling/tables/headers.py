@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from modeling.errors import InputError
 
@@ -13,6 +14,7 @@ Columns = Mapping[str, str]
 """The headers that a user chose for some fields. An empty one: the file lacks that field."""
 
 
+@lru_cache(maxsize=1024)  # finding the header tries every alias on dozens of rows
 def key(header: str) -> str:
     return re.sub(r"[\s_\-]+", "", unicodedata.normalize("NFKC", header)).casefold()
 

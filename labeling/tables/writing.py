@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from labeling.storage import written
-from labeling.tables.cells import defuse
+from labeling.tables.cells import defuse, needs_defusing
 from labeling.tables.geometry import GEOMETRY, as_wkb
 from modeling.errors import InputError
 from modeling.progress import Progress, silent
@@ -27,31 +27,39 @@ def _flat(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(pl.col(pl.List(pl.String)).list.join("|").replace("", None))
 
 
-def _csv(table: pl.DataFrame, separator: str = ",") -> Iterator[str]:
+def _slices(table: pl.DataFrame, progress: Progress) -> Iterator[pl.DataFrame]:
+    for start in range(0, table.height, SLICE):
+        progress("Writing the file", start / table.height)
+        yield table.slice(start, SLICE)
+
+
+def _csv(table: pl.DataFrame, progress: Progress, separator: str = ",") -> Iterator[str]:
     header = pl.select(defuse(pl.lit(pl.Series(table.columns)))).transpose()
     yield header.write_csv(include_header=False, separator=separator)
-    for rows in table.iter_slices(SLICE):
-        safe = _flat(rows).with_columns(defuse(pl.col(pl.String)))
+    for rows in map(_flat, _slices(table, progress)):
+        # Looking costs a fraction of replacing, and most columns have nothing to defuse.
+        risky = [one for one in rows.select(pl.col(pl.String)) if needs_defusing(one)]
+        safe = rows.with_columns(defuse(pl.lit(one)).alias(one.name) for one in risky)
         yield safe.write_csv(include_header=False, separator=separator)
 
 
-def _json_lines(table: pl.DataFrame) -> Iterator[str]:
-    return (rows.write_ndjson() for rows in table.iter_slices(SLICE))
+def _json_lines(table: pl.DataFrame, progress: Progress) -> Iterator[str]:
+    return (rows.write_ndjson() for rows in _slices(table, progress))
 
 
-def _json_list(table: pl.DataFrame, row: pl.Expr, start: str, end: str) -> Iterator[str]:
+def _json_list(slices: Iterator[pl.DataFrame], row: pl.Expr, start: str, end: str) -> Iterator[str]:
     yield start
-    for number, rows in enumerate(table.iter_slices(SLICE)):
+    for number, rows in enumerate(slices):
         yield ",\n" if number else "\n"
         yield rows.select(row.struct.json_encode().str.join(",\n")).item()
     yield f"\n{end}\n"
 
 
-def _json(table: pl.DataFrame) -> Iterator[str]:
-    return _json_list(table, pl.struct(pl.all()), "[", "]")
+def _json(table: pl.DataFrame, progress: Progress) -> Iterator[str]:
+    return _json_list(_slices(table, progress), pl.struct(pl.all()), "[", "]")
 
 
-def _geojson(table: pl.DataFrame) -> Iterator[str]:
+def _geojson(table: pl.DataFrame, progress: Progress) -> Iterator[str]:
     lat, lon = _coordinates(table)
     point = pl.struct(type=pl.lit("Point"), coordinates=pl.concat_list(lon, lat))
     feature = pl.struct(
@@ -60,7 +68,9 @@ def _geojson(table: pl.DataFrame) -> Iterator[str]:
         geometry=pl.when(lat.is_not_null()).then(point),
         properties=pl.struct(pl.all()),
     )
-    return _json_list(table, feature, '{"type":"FeatureCollection","features":[', "]}")
+    return _json_list(
+        _slices(table, progress), feature, '{"type":"FeatureCollection","features":[', "]}"
+    )
 
 
 def _coordinates(table: pl.DataFrame) -> tuple[pl.Expr, pl.Expr]:
@@ -110,9 +120,9 @@ def _write_workbook(table: pl.DataFrame, path: Path, progress: Progress) -> None
             sheet.write_row(row, 0, values)
 
 
-STREAMS: dict[str, Callable[[pl.DataFrame], Iterator[str]]] = {
+STREAMS: dict[str, Callable[[pl.DataFrame, Progress], Iterator[str]]] = {
     "csv": _csv,
-    "tsv": lambda table: _csv(table, "\t"),
+    "tsv": lambda table, progress: _csv(table, progress, "\t"),
     "json": _json,
     "jsonl": _json_lines,
     "geojson": _geojson,
@@ -143,4 +153,4 @@ def write_table(table: pl.DataFrame, path: Path, progress: Progress = silent) ->
             _FILES[extension](table, draft, progress)
         else:
             with draft.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(STREAMS[extension](table))
+                file.writelines(STREAMS[extension](table, progress))

@@ -1,7 +1,7 @@
 // A form with `data-call` goes to the API by that method. A refusal keeps what was typed.
 // Then the page shows anew. With `data-open`, that list opens instead, or its new entry.
 import { el, toast } from "./dom.js";
-import { api } from "./request.js";
+import { patiently } from "./jobs.js";
 
 /** What the user sees of the form. */
 function fieldsOf(form, submitter) {
@@ -19,11 +19,11 @@ addEventListener("submit", async (event) => {
   event.preventDefault();
   const body = fieldsOf(form, submitter);
   form.querySelector("[role=alert]")?.remove();
-  submitter.disabled = true;
+  if (submitter) submitter.disabled = true;
   try {
-    const { id, detail, undone } = await api(form.action, { method: form.dataset.call, body });
+    const { id, detail, undone } = await patiently(form.action, { method: form.dataset.call, body });
     if (undone === 0) toast("There was nothing to undo.");
-    else if (!form.dataset.open) location.reload();
+    else if (!form.dataset.open) showAnew(detail);
     else if (id) location.assign(`${form.dataset.open}${id}/`);
     else if (detail) toast(detail, "good");
     else location.assign(form.dataset.open);
@@ -31,5 +31,15 @@ addEventListener("submit", async (event) => {
     if (!form.matches(".stack")) toast(error.message, "bad");
     else form.lastElementChild.before(el("p", { class: "notice bad", role: "alert" }, error.message));
   }
-  submitter.disabled = false;
+  if (submitter) submitter.disabled = false;
+  else form.reset(); // choosing a file sent it, and choosing the same one must send it again
 });
+
+function showAnew(detail) {
+  if (detail) sessionStorage.setItem("done", detail);
+  location.reload();
+}
+
+const done = sessionStorage.getItem("done");
+sessionStorage.removeItem("done");
+if (done) toast(done, "good");

@@ -11,6 +11,7 @@ for (const control of document.querySelectorAll("[data-key]")) {
 for (const link of document.querySelectorAll("[data-go]")) {
   shortcut(`g ${link.dataset.go}`, link.textContent, () => link.click());
 }
+document.querySelector("[data-start]")?.click();
 shortcut("?", "List these keys", showShortcuts);
 byId("show-shortcuts")?.addEventListener("click", showShortcuts);
 

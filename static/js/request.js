@@ -9,12 +9,15 @@ export class RequestError extends Error {
 }
 
 /** Calls the project's API: `path` is relative to /api/projects/SLUG/. */
-export async function api(path, { method, body, query, signal } = {}) {
+export const api = async (path, options) => (await send(path, options)).data;
+
+/** As `api`, with the answer's headers too. */
+export async function send(path, { method, body, query, signal, headers: more } = {}) {
   const url = new URL(path, new URL(document.body.dataset.api, location.origin));
   for (const [name, value] of Object.entries(query ?? {})) {
     if (value !== "" && value != null) url.searchParams.set(name, value);
   }
-  const headers = { "X-CSRFToken": document.body.dataset.csrf };
+  const headers = { "X-CSRFToken": document.body.dataset.csrf, ...more };
   if (body !== undefined && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
     body = JSON.stringify(body);
@@ -26,7 +29,7 @@ export async function api(path, { method, body, query, signal } = {}) {
   } catch {
     throw new RequestError("The server cannot be reached.", 0);
   }
-  if (response.ok) return data;
+  if (response.ok) return { data, headers: response.headers };
   throw new RequestError(data.detail ?? `The server failed (${response.status}).`, response.status, data);
 }
 

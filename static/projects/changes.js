@@ -1,5 +1,6 @@
 // Each change to a category asks in a dialog, which stays open with its input if the server refuses.
 import { byId, count, el, fill } from "../js/dom.js";
+import { patiently } from "../js/jobs.js";
 import { picker } from "../js/picker.js";
 import { api } from "../js/request.js";
 
@@ -127,6 +128,6 @@ export async function restore({ id, path }) {
 export async function importTree(file) {
   const body = new FormData();
   body.set("file", file);
-  const { added } = await api("categories/tree/", { body });
+  const { added } = await patiently("categories/tree/", { body });
   return { said: `Added ${count(added, "category", "categories")} from ${file.name}.` };
 }

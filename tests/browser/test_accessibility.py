@@ -32,7 +32,7 @@ NO_PAGES = {
     "/places/import/<int:pk>/retire/",
     "/runs/automatic/",
     "/cultures/places/<int:place>/",
-    "/export/workbooks/<int:pk>/",
+    "/export/files/<int:pk>/",
 }
 PAGES = sorted(
     route

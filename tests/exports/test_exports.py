@@ -100,17 +100,32 @@ def test_the_page_streams_text_and_leaves_a_workbook_to_a_worker(
 
     with worker():
         reviewer.post(PAGE, {"what": "places", "format": "xlsx"})
-        assert "Places for Excel" in reviewer.get(PAGE).text
-    url = f"{PAGE}workbooks/{reviewer.get(PAGE).context['workbook'].pk}/"
+        assert "Places as Excel" in reviewer.get(PAGE).text
+    url = f"{PAGE}files/{reviewer.get(PAGE).context['file'].pk}/"
     assert openpyxl.load_workbook(io.BytesIO(reviewer.get(url).getvalue())).active.max_row == 3
     assert page_of("admin").get(url).status_code == 404
 
 
-def test_a_workbook_is_refused_where_the_same_export_would_be(project, page_of):
+def test_a_workbook_is_refused_where_the_same_export_would_be(project, page_of, worker):
     reviewer = page_of("reviewer")
     assert reviewer.post(PAGE, {"what": "gold", "format": "xlsx"}).status_code == 403
-    refused = reviewer.post(PAGE, {"what": "queue", "format": "xlsx"}, follow=True)
-    assert "Train it first" in refused.text and not project.jobs.exists()
+    with worker():
+        reviewer.post(PAGE, {"what": "queue", "format": "xlsx"})
+    assert "Train it first" in reviewer.get(PAGE).text
+
+
+def test_a_worker_writes_a_large_projects_text_and_the_page_downloads_it_once(
+    project, add_places, page_of, worker, monkeypatch
+):
+    monkeypatch.setattr("labeling.jobs.calls.MANY_PLACES", 1)
+    add_places(project, PLACES)
+    reviewer = page_of("reviewer")
+    with worker():
+        reviewer.post(PAGE, {"what": "places", "format": "csv"})
+    page = reviewer.get(PAGE)
+    written = reviewer.get(f"{PAGE}files/{page.context['file'].pk}/").getvalue()
+    assert written == reviewer.get(f"/api{PAGE}places.csv").getvalue()
+    assert "data-start" in page.text and "data-start" not in reviewer.get(PAGE).text
 
 
 def test_our_own_export_leaves_mapped_categories_as_they_were_imported(

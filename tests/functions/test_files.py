@@ -101,8 +101,8 @@ def test_a_bad_file_imports_nothing(city, load, content, cause):
 
 def test_an_annotator_cannot_bring_a_model_in_through_a_file(city, page_of):
     upload = SimpleUploadedFile("f.json", json.dumps(FUNCTIONS).encode())
-    page = page_of("annotator").post("/projects/city/functions/", {"file": upload}, follow=True)
-    assert "Only an admin" in page.text
+    refused = page_of("annotator").post("/api/projects/city/functions/imports/", {"file": upload})
+    assert "Only an admin" in refused.json()["detail"]
     assert not city.functions.exists()
 
 

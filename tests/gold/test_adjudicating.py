@@ -1,5 +1,6 @@
 import pytest
 
+from labeling.gold.drafts import sweep
 from labeling.gold.models import GoldPlace, Task
 from labeling.gold.services import scoring_labels
 from labeling.projects.taxonomy import taxonomy_of
@@ -125,4 +126,6 @@ def test_the_gate_keeps_its_last_reference_label(main_phase):
 def test_a_set_is_deleted_with_all_of_its_answers(disputed):
     assert Task.objects.exists()
     disputed("admin").delete("", 204)
+    disputed("admin").get("", 404)
+    sweep()
     assert not Task.objects.exists() and not GoldPlace.objects.exists()

@@ -2,6 +2,7 @@ import pytest
 from scipy.stats import binomtest
 
 from labeling.review.audits import wilson_interval
+from labeling.review.ledger import ledger_of
 from tests.towns import SIZE
 
 
@@ -24,6 +25,33 @@ def test_a_sample_that_clears_the_mark_lets_the_rest_be_accepted(trained, review
     audit = reviewer.post(review_sample(reviewer), 200)
     assert (audit["accepted"], audit["finding"]["right"]) == (28, 12)
     assert reviewer.count(show="open") == SIZE - 40
+
+
+def test_what_is_decided_while_a_worker_accepts_the_rest_stands(
+    trained, reviewer, admin, worker, monkeypatch
+):
+    def reject_two(job, echo):
+        def report(stage, done):
+            if done and not rejected:
+                hotels = admin.get("places", q="hotel", show="open")["results"]
+                places = sorted(one["place"] for one in hotels)
+                assert len(places) == 28
+                rejected.extend(admin.decide(place, "reject") for place in (places[0], places[-1]))
+
+        return report
+
+    monkeypatch.setattr("labeling.review.audit_api.LARGE_AUDIT", 0)
+    monkeypatch.setattr("labeling.review.deciding.BATCH", 10)
+    monkeypatch.setattr("labeling.jobs.services._reporter", reject_two)
+    accept, rejected = f"/api/projects/city/{review_sample(reviewer)}/", []
+    with worker():
+        job = reviewer.client.post(accept, headers={"Prefer": "respond-async"}).json()["id"]
+    assert reviewer.get(f"jobs/{job}")["result"]["finding"]["right"] == 12
+    actions = ledger_of(trained).standing()["action"].to_list()
+    assert (actions.count("accept"), actions.count("reject")) == (38, 2)
+    [step] = [one for one in reviewer.get("steps")["results"] if one["bulk"]]
+    reviewer.undo(step)
+    assert reviewer.count(q="hotel", show="open") == 26
 
 
 def test_it_is_the_interval_that_must_clear_the_mark(trained, reviewer):

@@ -65,11 +65,15 @@ def deciding(admin: Client) -> None:
         admin.post("api/decisions/revert/", username=step["by"], **period)
 
 
+def review_sample(admin: Client, audit: dict[str, Any]) -> None:
+    for place in audit["sample"]:
+        admin.post("api/decisions/", None, place=place, action="accept")
+
+
 def audits(admin: Client) -> None:
     for _ in turns():
         audit = admin.post("api/audits/", size=AUDIT, mark=0.5)
-    for place in audit["sample"]:
-        admin.post("api/decisions/", None, place=place, action="accept")
+    review_sample(admin, audit)
     admin.browse("review/audits/", "api/audits/")
     admin.post(f"api/audits/{audit['id']}/accept/")
 

@@ -20,9 +20,9 @@ def exports(admin: Client) -> None:
     admin.browse("export/")
     admin.get("api/export/places.csv")
     admin.submit("export/", "a workbook", what="functions", format="xlsx")
-    [(workbook, job)] = admin.tour.server.rows("SELECT id, job_id FROM exports_workbook")
+    [(workbook, job)] = admin.tour.server.rows("SELECT id, job_id FROM exports_exportfile")
     admin.finish(job)
-    admin.browse(f"export/workbooks/{workbook}/")
+    admin.browse(f"export/files/{workbook}/")
 
 
 def predictions(admin: Client) -> None:

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from labeling.commands import ProjectCommand
-from labeling.gold.importing import KINDS, import_labels
+from labeling.gold.importing import KINDS, importing
 from labeling.projects.models import Project
 
 
@@ -22,7 +22,7 @@ class Command(ProjectCommand):
         self, project: Project, *, file: Path, kind: str, name: str, culture: str, **options: Any
     ) -> None:
         self.note("Importing labels…")
-        done, _ = import_labels(
-            project, file, kind, name=name, culture=culture, encoding=options["encoding"]
-        )
-        self.stdout.write(done)
+        encoding = options["encoding"]
+        with importing(project, file, kind, name=name, culture=culture, encoding=encoding) as done:
+            pass
+        self.stdout.write(done["detail"])

@@ -39,7 +39,7 @@ def kind_of(file_name: str) -> str:
 @dataclass
 class _Slot(Generic[T]):
     lock: threading.RLock = field(default_factory=threading.RLock)
-    held: tuple[Hashable, T] | None = None
+    held: tuple[object, T] | None = None
 
 
 class Memo(Generic[T]):
@@ -50,10 +50,10 @@ class Memo(Generic[T]):
         self._slots: OrderedDict[Hashable, _Slot[T]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def get(self, owner: Hashable, version: Hashable, build: Callable[[], T]) -> T:
+    def get(self, owner: Hashable, version: object, build: Callable[[], T]) -> T:
         return self.update(owner, version, lambda _: build())
 
-    def update(self, owner: Hashable, version: Hashable, build: Callable[[T | None], T]) -> T:
+    def update(self, owner: Hashable, version: object, build: Callable[[T | None], T]) -> T:
         """As `get`, for a value that is cheaper to make from its previous version."""
         with self._lock:
             slot = self._slots.setdefault(owner, _Slot())

@@ -7,6 +7,8 @@ from types import MappingProxyType
 
 import polars as pl
 
+from modeling.changes import differing
+
 NO_ABBREVIATIONS: Mapping[str, str] = MappingProxyType({})
 
 # Scripts whose words are not delimited by spaces. Each of their characters is a token, so a
@@ -113,10 +115,9 @@ def spell_out(names: pl.Series, abbreviations: Mapping[str, str]) -> pl.Series:
 
 def changed_short_forms(one: Mapping[str, str], other: Mapping[str, str]) -> list[str]:
     """Two lists of abbreviations spell out alike every normalised name that holds none of these."""
-    changed = dict(one.items() ^ other.items())
-    if [short for short in one if short not in changed] != [s for s in other if s not in changed]:
-        changed = {**one, **other}  # without accents two may be alike, and then the later wins
-    return _spellings(tuple(changed.items()))[0] if changed else []
+    # Without accents two may be alike, and then the later wins.
+    changed = differing(one.items(), other.items())
+    return _spellings(tuple(changed))[0] if changed else []
 
 
 @lru_cache(maxsize=16)

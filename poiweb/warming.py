@@ -2,40 +2,66 @@
 
 import gc
 import logging
+import math
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 
+from django.core.signals import request_finished, request_started
 from django.db import DatabaseError, connection
 
-from labeling.cultures.services import Cultures
+from labeling.cultures.services import Cultures, cultures_of
 from labeling.functions import abbreviations
 from labeling.functions.workbench import evidence_of
 from labeling.jobs.models import Job
+from labeling.places.counts import category_counts, country_counts, source_counts
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
 from labeling.review.board import board_of
 from labeling.review.explaining import explained
 from labeling.review.geometry import points_of
+from labeling.runs.results import active_run
 from modeling.errors import InputError
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_BETWEEN_SWEEPS = 600
+SECONDS_OF_QUIET = 0.15
+MOST_SECONDS_BETWEEN_STEPS = 2
 State = tuple[Project, Hashable]
+
+
+class Traffic:
+    """Threads share one interpreter, so while this one loads, a request waits for it after each
+    query, array or block of a file. Loading therefore goes in steps, between the requests."""
+
+    def __init__(self) -> None:
+        self._last = -math.inf
+        for signal in (request_started, request_finished):
+            signal.connect(self._note)
+
+    def _note(self, **_: object) -> None:
+        self._last = time.monotonic()
+
+    def give_way(self) -> None:
+        """Not for ever, or a busy server would load nothing. Nor to a slow request, which is
+        likely to be loading too."""
+        end = time.monotonic() + MOST_SECONDS_BETWEEN_STEPS
+        while (wait := min(self._last + SECONDS_OF_QUIET, end) - time.monotonic()) > 0:
+            time.sleep(wait)
 
 
 def keep_warm() -> None:
     warmed: State | None = None
     seen: State | None = None
-    swept = time.monotonic()
+    swept, traffic = time.monotonic(), Traffic()
     while True:
         try:
             before, seen = seen, state_of_work()
             # While an admin makes one change after another, loading would only slow them down.
             if seen and seen != warmed and before in (None, seen):
                 warmed = seen
-                warm(seen[0])
+                warm(seen[0], traffic.give_way)
                 # Collections then leave out what was loaded, and no longer pause a request. Going
                 # through it again, for the few cycles that are no longer used, pauses them all.
                 if time.monotonic() > swept + SECONDS_BETWEEN_SWEEPS:
@@ -60,16 +86,24 @@ def state_of_work() -> State | None:
     return project, (job, project.taxonomy_revision, abbreviations.version_of(project))
 
 
-def warm(project: Project) -> None:
-    points_of(project, board_of(project, suggesting=False).snapshot)
-    run = None
+def warm(project: Project, pause: Callable[[], None]) -> None:
+    def later() -> Project:
+        """It may have changed during the pause, and loading an earlier state would undo work."""
+        pause()
+        return Project.objects.get(pk=project.pk)
+
+    board = board_of(later(), suggesting=False)
+    points_of(project, board.snapshot)
+    country_counts(later())
     with suppress(InputError):  # the pages will say that the run's files are gone
-        board = board_of(project)
-        explained(board, board.suggestions.useful[:1])
-        run = board.suggestions.run
-    evidence_of(project, snapshot_of(project))
-    with suppress(InputError):
-        if run:
-            cultures = Cultures(run)
-            for code in cultures.computed:
+        first = board_of(later()).suggestions.useful[:1]
+        explained(board_of(later()), first)
+        run = active_run(later())
+        for code in [one.code for one in cultures_of(run) if one.ready] if run else ():
+            if (run := active_run(later())) and code in (cultures := Cultures(run)).computed:
                 cultures.view(code)
+    # Asking for the index also merges its layers.
+    evidence_of(now := later(), snapshot_of(now)).names.index  # noqa: B018
+    category_counts(later())
+    source_counts(later())
+    pause()

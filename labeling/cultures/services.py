@@ -13,7 +13,7 @@ from labeling.cultures.following import follow_differences, follow_evidence, fol
 from labeling.gold.services import hidden_from
 from labeling.places.snapshot import Snapshot, snapshot_of
 from labeling.projects.models import Project
-from labeling.projects.taxonomy import Taxonomy, taxonomy_of
+from labeling.projects.taxonomy import Taxonomy, shape_of, taxonomy_of
 from labeling.review.ledger import Ledger, ledger_of
 from labeling.review.models import LOCAL
 from labeling.runs.models import Run
@@ -65,7 +65,7 @@ class Cultures:
     def __init__(self, run: Run, reader: User | None = None) -> None:
         self.run, self.project, self.reader = run, run.project, reader
         self.taxonomy = taxonomy_of(self.project)
-        self._run_version = run.pk, self.project.taxonomy_revision
+        self._run_version = run.pk, shape_of(self.project), self.taxonomy.limits
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -108,11 +108,12 @@ class Cultures:
         def read() -> Rulebook:
             return Rulebook(self.evidence.equivalences, self.rules)
 
-        return _rulebooks.get(self.project.uid, self.rules_version, read)
+        return _rulebooks.get(self.project.uid, (self._run_version, self.rules.rulings), read)
 
     @cached_property
     def rules_version(self) -> Hashable:
-        return self._run_version, self.rules.rulings
+        """The same in every process."""
+        return (self.run.pk, self.project.taxonomy_revision), self.rules.rulings
 
     def all(self) -> list[Culture]:
         cultures = [
@@ -150,23 +151,24 @@ class Cultures:
         """Of all places but the retired ones."""
 
         def count() -> Census:
-            retired = self.snapshot.frame["retired"].head(len(self.groups.group))
+            retired = self.snapshot.places["retired"].head(len(self.groups.group))
             return Census(self.groups, ~retired.to_numpy())
 
         return _census.get(self.project.uid, (self.groups, self.snapshot.version), count)
 
     def view(self, code: str) -> View:
         """Before the culture's own decisions."""
+        inputs = self.groups, self.rulebook, self.taxonomy.tree
 
         def follow(held: tuple[Hashable, View] | None) -> tuple[Hashable, View]:
             if held and held[0] == self._run_version:
-                return self._run_version, held[1].following(self.groups, self.rulebook)
+                return self._run_version, held[1].following(*inputs)
             differences = read_differences(folder_of(self.run), code)
             cases = Cases.of(self.groups, follow_differences(differences, self.taxonomy))
             view = View.of(cases, self.translator(code))
             return self._run_version, view
 
-        return _views.update((self.project.uid, code), (self.groups, self.rulebook), follow)[1]
+        return _views.update((self.project.uid, code), inputs, follow)[1]
 
     def decisions(self, code: str) -> Decisions:
         def read() -> Decisions:
@@ -202,9 +204,7 @@ def rules_of(project: Project) -> Rules:
     taxonomy = taxonomy_of(project)
     return Rules(
         rulings=tuple(follow_pairs([Ruling(*row[:4], Kind(row[4])) for row in rows], taxonomy)),
-        limits=tuple(
-            (c.id, tuple(c.countries)) for c in taxonomy.categories.values() if c.countries
-        ),
+        limits=taxonomy.limits,
     )
 
 

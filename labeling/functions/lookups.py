@@ -11,7 +11,7 @@ import polars as pl
 from labeling.functions.models import Table
 from labeling.places.snapshot import with_categories
 from labeling.projects.models import Project
-from labeling.projects.taxonomy import Taxonomy, taxonomy_of
+from labeling.projects.taxonomy import Taxonomy, shape_of, taxonomy_of
 from labeling.storage import Memo
 from labeling.tables.cells import split_list
 from labeling.tables.reading import ROW, read_table
@@ -77,13 +77,18 @@ def as_frame(rows: Iterable[Row]) -> pl.DataFrame:
 
 
 def frame_of(project: Project, table: int | str) -> pl.DataFrame:
-    def build() -> pl.DataFrame:
-        if table == BRANDS:
-            return _brands(taxonomy_of(project))
-        rows = as_frame(project.lookup_tables.get(pk=table).rows)
-        return taxonomy_of(project).follow_labels(rows)
+    """It stays the same object for as long as it has the same rows."""
 
-    return _frames.get((project.uid, table), project.taxonomy_revision, build)
+    def build(held: pl.DataFrame | None) -> pl.DataFrame:
+        if table == BRANDS:
+            rows = _brands(taxonomy_of(project))
+        else:
+            rows = as_frame(project.lookup_tables.get(pk=table).rows)
+            rows = taxonomy_of(project).follow_labels(rows)
+        return held if held is not None and held.equals(rows) else rows
+
+    version = project.taxonomy_revision if table == BRANDS else shape_of(project)
+    return _frames.update((project.uid, table), version, build)
 
 
 def _brands(taxonomy: Taxonomy) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
 from modeling.functions import discovery
 from modeling.functions.evidence import Evidence
+from modeling.functions.kinds import Function
 from modeling.functions.preview import Show, preview
 
 
@@ -25,7 +26,7 @@ def preview_of(
     seed: int,
 ) -> dict[str, Any]:
     snapshot = snapshot_of(project)
-    function = workbench.runnable(project, snapshot, draft)
+    function = _runnable(project, snapshot, draft)
     result = preview(_seen_by(user, project, snapshot), function, saved_as, show, seed)
     taxonomy = taxonomy_of(project)
     against = [vote for example in result["examples"] for vote in example["against"]]
@@ -47,13 +48,20 @@ def refinements_of(
     project: Project, draft: Mapping[str, Any], saved_as: int | None, user: User
 ) -> dict[str, Any]:
     snapshot = snapshot_of(project)
-    function = workbench.runnable(project, snapshot, draft)
+    function = _runnable(project, snapshot, draft)
     return discovery.refinements(_seen_by(user, project, snapshot), function, saved_as)
 
 
 def next_keywords(project: Project, user: User) -> list[dict[str, Any]]:
     found = discovery.next_keywords(_seen_by(user, project, snapshot_of(project)))
     return [row | {"labels": taxonomy_of(project).labels(row["labels"])} for row in found]
+
+
+def _runnable(project: Project, snapshot: Snapshot, draft: Mapping[str, Any]) -> Function:
+    """The workbench's names outlast a change of categories, so they come without those."""
+    if workbench.is_imported(draft):
+        draft = {**draft, "answers": snapshot.frame.select("place", "categories")}
+    return workbench.runnable(project, snapshot, draft)
 
 
 def _seen_by(user: User, project: Project, snapshot: Snapshot) -> Evidence:

@@ -10,7 +10,6 @@ from labeling.projects.tags import percent
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.runs.results import active_run
 from modeling.functions.analysis import NONE, Counts
-from modeling.functions.matching import allowed_by
 from modeling.functions.votes import IMPORTED
 
 
@@ -22,8 +21,8 @@ def by_function(project: Project) -> dict[str, Any]:
     """Counts are null for a function that is disabled, or whose model has yet to run."""
     snapshot, taxonomy, run = snapshot_of(project), taxonomy_of(project), active_run(project)
     evidence = workbench.evidence_of(project, snapshot)
-    places, counts = int(evidence.index.active.sum()), evidence.tally.by_function
-    known = (evidence.imported.label != NONE) & evidence.index.active
+    places, counts = int(evidence.names.active.sum()), evidence.tally.by_function
+    known = (evidence.imported.label != NONE) & evidence.names.active
     accuracies = run.weak_labels.get("accuracies", {}) if run else {}
 
     def figures(found: Counts | None) -> dict[str, Any]:
@@ -42,7 +41,7 @@ def by_function(project: Project) -> dict[str, Any]:
     for id, name, enabled, version, author, definition in functions:
         found, voter = figures(counts.get(id)), id
         if enabled and workbench.is_imported(definition):
-            allowed = allowed_by(evidence.index, workbench.runnable(project, snapshot, definition))
+            allowed = evidence.names.allowed_by(workbench.runnable(project, snapshot, definition))
             covered, voter = int((allowed & known).sum()), IMPORTED
             found |= {"covered": covered, "coverage": covered / max(places, 1)}
         rows.append(
@@ -69,7 +68,7 @@ def by_function(project: Project) -> dict[str, Any]:
 
 def by_category(project: Project) -> list[dict[str, Any]]:
     evidence, taxonomy = workbench.evidence_of(project, snapshot_of(project)), taxonomy_of(project)
-    active, covered = evidence.index.active, evidence.tally.by_category
+    active, covered = evidence.names.active, evidence.tally.by_category
     imported = evidence.imported.count(active, with_ancestors=True)
     missed = evidence.imported.count(active & (evidence.tally.count == 0), with_ancestors=True)
     return [

@@ -1,9 +1,8 @@
 """A project's name index and the votes of its saved functions, kept in memory for previews."""
 
-import copy
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -11,45 +10,38 @@ from django.db.models import QuerySet
 
 from labeling.functions import abbreviations, lookups, scores
 from labeling.functions.models import Function
+from labeling.gold.services import gold_places
 from labeling.places.snapshot import Snapshot
 from labeling.prepared import prepared
 from labeling.projects.models import Project
-from labeling.projects.taxonomy import taxonomy_of
+from labeling.projects.taxonomy import shape_of, taxonomy_of
 from labeling.review.ledger import reviewed_labels
 from labeling.storage import Memo
 from modeling.functions import kinds
-from modeling.functions.analysis import Tally
+from modeling.functions.analysis import NO_PLACES, Tally
 from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import NameIndex
-from modeling.functions.matching import Matches, match, read_ahead
-from modeling.functions.revision import Revision
+from modeling.functions.revision import Names
 
 ANSWERS = pl.Schema({"place": pl.UInt32(), "categories": pl.List(pl.Int32)})
-# What the names depend on, and the revision of the categories.
-IndexKey = tuple[Hashable, int]
 # Each enabled function's version and definition, by its id.
 Definitions = Mapping[int, tuple[int, Mapping[str, Any]]]
 
 
 @dataclass(frozen=True)
-class _Indexed:
-    key: IndexKey
-    index: NameIndex
-    revisions: dict[Hashable, Revision] = field(default_factory=dict)
-    """The one that led to it, by the names that it started from, until the votes have followed."""
-
-
-@dataclass(frozen=True)
 class _Saved:
-    index_key: IndexKey
-    matches: Mapping[Hashable, Matches]  # by all that they depend on, besides the names
+    snapshot: Snapshot
+    abbreviations: int
+    names: Names
+    inputs: Mapping[int, Hashable]
+    """All that each function depends on, besides the names."""
+    functions: Mapping[int, kinds.Function]
     tally: Tally
 
 
-# An index of 750,000 names takes a few hundred megabytes.
-_indexes: Memo[_Indexed] = Memo(owners=4)
 _definitions: Memo[Definitions] = Memo(owners=4)
 _by_name: Memo[dict[tuple[int, int], kinds.Function]] = Memo(owners=4)
+# An index of 750,000 names takes a few hundred megabytes.
 _saved: Memo[_Saved] = Memo(owners=4)
 _imported: Memo[Labelling] = Memo(owners=4)
 _decided: Memo[list[Labelling]] = Memo(owners=4)
@@ -103,45 +95,23 @@ def _built(project: Project, definition: Mapping[str, Any]) -> kinds.Function:
     return kinds.build({**definition, **data})
 
 
-def _index(project: Project, snapshot: Snapshot) -> _Indexed:
-    names = (snapshot.version, abbreviations.version_of(project))
-    key = (names, snapshot.revision)
-
-    def build(held: _Indexed | None) -> _Indexed:
-        if held and held.key[0] == names:
-            index = copy.copy(held.index)  # only the categories changed
-            index.places = snapshot.frame
-            return replace(held, key=key, index=index)
-        entries = abbreviations.stored(project).entries
-        size = snapshot.frame.height
-        if held is None or not size / 2 < len(held.index) <= size:
-            return _Indexed(key, NameIndex(snapshot.frame, entries))
-        revision = Revision(held.index, snapshot.frame, entries)
-        return _Indexed(key, revision.index, {held.key[0]: revision})
-
-    return _indexes.update(project.uid, key, build)
-
-
 def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
-    indexed, tree = _index(project, snapshot), taxonomy_of(project).tree
-    key, index = indexed.key, indexed.index
+    saved, tree, size = _saved_of(project, snapshot), taxonomy_of(project).tree, len(snapshot.label)
 
     def imported() -> Labelling:
         return Labelling.numbered(snapshot.label, snapshot.sets, tree)
 
     def decided() -> list[Labelling]:
-        labels = reviewed_labels(project, bulk=False).filter(pl.col("place") < len(index))
-        return [Labelling.of(labels.filter(audit=a), len(index), tree) for a in (False, True)]
+        labels = reviewed_labels(project, bulk=False).filter(pl.col("place") < size)
+        return [Labelling.of(labels.filter(audit=audit), size, tree) for audit in (False, True)]
 
-    reviewed, audit = _decided.get(project.uid, (key, project.decisions_revision), decided)
-    return Evidence(
-        index,
-        tree,
-        _tally(project, snapshot, indexed),
-        _imported.get(project.uid, key, imported),
-        reviewed,
-        audit,
-    )
+    reviewed, audit = _decided.get(project.uid, (size, _decisions_version(project)), decided)
+    labelling = _imported.get(project.uid, snapshot.key, imported)
+    return Evidence(saved.names, tree, saved.tally, labelling, reviewed, audit)
+
+
+def _decisions_version(project: Project) -> Hashable:
+    return shape_of(project), project.decisions_revision, gold_places(project).tobytes()
 
 
 @prepared
@@ -150,54 +120,72 @@ def _enabled(project: int) -> QuerySet[Function, tuple[int, int]]:
     return enabled.order_by("pk").values_list("pk", "version")
 
 
-def _tally(project: Project, snapshot: Snapshot, indexed: _Indexed) -> Tally:
-    """Only the functions whose inputs changed are applied again."""
-    definitions, index_key, index = _definitions_of(project), indexed.key, indexed.index
+def _saved_of(project: Project, snapshot: Snapshot) -> _Saved:
+    """Only the functions whose inputs changed are applied again, and the rest only to the names
+    that changed."""
+    definitions, spelling = _definitions_of(project), abbreviations.version_of(project)
+    taxonomy, size = taxonomy_of(project), len(snapshot.label)
 
-    def inputs(definition: Mapping[str, Any]) -> Hashable:
-        """What its places depend on, besides the names and the function itself."""
+    def data_of(definition: Mapping[str, Any]) -> Hashable:
         match definition["kind"]:
             case "model":
                 return scores.path_of(project, snapshot, definition).exists()
             case "crowd":
                 newest = project.personal_labels.order_by("pk").values_list("pk", flat=True).last()
-                return snapshot.revision, newest, project.decisions_revision
-            case "lookup":
-                return snapshot.revision
+                return newest, _decisions_version(project)
         return None
 
-    keys: dict[int, Hashable] = {
-        pk: (pk, version, inputs(definition))
+    data = {
+        pk: (version, data_of(definition))
         for pk, (version, definition) in definitions.items()
         if not is_imported(definition)
     }
 
-    def build(held: _Saved | None) -> _Saved:
-        known, taxonomy = held.matches if held else {}, taxonomy_of(project)
-        found = {pk: known[key] for pk, key in keys.items() if key in known}
-        earlier = held.tally if held and held.index_key == index_key else None
-        for pk in () if earlier else list(found):
-            # The categories have changed, which changes what a function says, but not where.
-            if labels := definitions[pk][1].get("labels"):
-                now, matches = tuple(taxonomy.current(labels)), found.pop(pk)
-                if now and matches.sets:
-                    found[pk] = replace(matches, sets=[now])
-        outdated: dict[int, Matches] = {}
-        if held and held.index_key[0] != index_key[0]:
-            found, outdated = {}, found
+    def built(pks: Iterable[int]) -> dict[int, kinds.Function]:
         functions = {}
-        for pk in keys.keys() - found.keys():
+        for pk in pks:
             with suppress(scores.NotComputed):
                 functions[pk] = runnable(project, snapshot, definitions[pk][1])
-        if held and (revision := indexed.revisions.pop(held.index_key[0], None)):
-            found |= revision.matches(functions, outdated)
-        functions = {pk: function for pk, function in functions.items() if pk not in found}
-        read_ahead(index, functions.values())
-        found |= {pk: match(index, function) for pk, function in functions.items()}
-        tally = Tally(len(index), found, taxonomy.tree, earlier)
-        return _Saved(index_key, {keys[pk]: matches for pk, matches in found.items()}, tally)
+        return functions
 
-    return _saved.update(project.uid, (index_key, *keys.values()), build).tally
+    def has_its_rows(pk: int, function: kinds.Function) -> bool:
+        if not isinstance(function, kinds.Lookup):
+            return True
+        return function.rows is lookups.frame_of(project, definitions[pk][1]["table"])
+
+    def build(held: _Saved | None) -> _Saved:
+        inputs: dict[int, Hashable] = {
+            pk: (one, *taxonomy.current(definitions[pk][1].get("labels", ())))
+            for pk, one in data.items()
+        }
+        entries, revision, kept = abbreviations.stored(project).entries, None, {}
+        if held:
+            kept = {
+                pk: f
+                for pk, f in held.functions.items()
+                if held.inputs[pk] == inputs.get(pk) and has_its_rows(pk, f)
+            }
+        if held and (held.snapshot.version, held.abbreviations) == (snapshot.version, spelling):
+            names = held.names
+        elif held and (
+            revision := held.names.revised(
+                snapshot.places, entries, snapshot.imported_since(held.snapshot)
+            )
+        ):
+            names, kept = revision.names, revision.holding(kept)
+        else:
+            held, names, kept = None, Names.of(NameIndex(snapshot.places, entries)), {}
+        new = built(inputs.keys() - kept.keys())
+        found = names.match_all(new) | (revision.matches(kept) if revision else {})
+        if held:
+            changed = revision.changed.places if revision else NO_PLACES
+            gone = held.functions.keys() - kept.keys()
+            tally = held.tally.revised(size, found, taxonomy.tree, gone, changed)
+        else:
+            tally = Tally.of(size, found, taxonomy.tree)
+        return _Saved(snapshot, spelling, names, inputs, kept | new, tally)
+
+    return _saved.update(project.uid, (snapshot.key, spelling, data), build)
 
 
 def _definitions_of(project: Project) -> Definitions:

@@ -19,7 +19,7 @@ def source_counts(project: Project) -> list[tuple[str, int]]:
 
     def count() -> list[tuple[str, int]]:
         return (
-            snapshot.frame.select("sources", "retired")
+            snapshot.places.select("sources", "retired")
             .filter(~pl.col("retired"))
             .group_by("sources")
             .len()
@@ -56,7 +56,10 @@ def country_counts(project: Project) -> list[tuple[str, int]]:
 
     def count() -> list[tuple[str, int]]:
         counts = (
-            snapshot.frame["country"].filter(~snapshot.frame["retired"]).drop_nulls().value_counts()
+            snapshot.places["country"]
+            .filter(~snapshot.places["retired"])
+            .drop_nulls()
+            .value_counts()
         )
         return counts.sort("count", "country", descending=[True, False]).rows()
 

@@ -5,10 +5,12 @@ when it is missing.
 """
 
 import itertools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 from django.db.models import QuerySet
 
@@ -16,10 +18,10 @@ from labeling.places.fields import OTHER
 from labeling.places.models import Import, PlaceRow
 from labeling.prepared import first, prepared
 from labeling.projects.models import Project
-from labeling.projects.taxonomy import Taxonomy, taxonomy_of
+from labeling.projects.taxonomy import Taxonomy, shape_of, taxonomy_of
 from labeling.storage import Memo, written
 from labeling.tables.pieces import rows_per_piece
-from modeling.functions.index import Ints
+from modeling.functions.index import Ints, numbered
 from modeling.functions.labels import LabelSet, as_lists
 from modeling.text import fold
 
@@ -47,13 +49,20 @@ class Snapshot:
     version: int
     """0 before the first import."""
     revision: int
-    """The project's taxonomy revision, which the `categories` column follows."""
-    frame: pl.DataFrame
-    """STORED, `search`, the kept columns, and the imported `categories` as ids."""
+    """The project's taxonomy revision, which `sets` follow."""
+    places: pl.DataFrame
+    """STORED, `search` and the kept columns."""
     sets: list[LabelSet]
-    """The values of `categories`: one for each distinct value of `sources`."""
+    """What each of `sources` means."""
     label: Ints
     """Each place's position in `sets`."""
+    sources: list[str]
+    """The values of that column, each once. Some may be no place's any longer."""
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """`places`, with the imported `categories` as ids."""
+        return self.places.with_columns(as_lists(self.label, self.sets))
 
     @property
     def key(self) -> tuple[int, int]:
@@ -62,34 +71,102 @@ class Snapshot:
     @property
     def size(self) -> int:
         """The places that are not retired."""
-        return int((~self.frame["retired"]).sum())
+        return int((~self.places["retired"]).sum())
 
     @property
     def other_columns(self) -> list[str]:
-        return [column for column in self.frame.columns if column.startswith(OTHER)]
+        return [column for column in self.places.columns if column.startswith(OTHER)]
+
+    def imported_since(self, earlier: "Snapshot") -> Ints:
+        """Of the places that both have, those that an import has changed."""
+        size = min(len(self.label), len(earlier.label))
+        now, then = (one.places["version"].to_numpy()[:size] for one in (self, earlier))
+        return np.flatnonzero(now != then)
+
+    def changed_since(self, earlier: "Snapshot") -> Ints:
+        """At least those, and the ones whose imported categories have come to mean otherwise."""
+        size = min(len(self.label), len(earlier.label))
+        changed = self.label[:size] != earlier.label[:size]
+        if self.sets is not earlier.sets:
+            differs = [now != then for now, then in itertools.zip_longest(self.sets, earlier.sets)]
+            changed |= np.array(differs, bool).take(self.label[:size])
+        changed[self.imported_since(earlier)] = True
+        return np.flatnonzero(changed)
 
 
-_stored: Memo[tuple[pl.DataFrame, Ints, list[str]]] = Memo()
-_snapshots: Memo[Snapshot] = Memo()
+@dataclass(frozen=True)
+class _Held:
+    snapshot: Snapshot
+    taxonomy: Taxonomy
+    shape: Hashable
+    meanings: dict[str, list[int]]
+    """Of each category that `sources` name."""
+
+
+_snapshots: Memo[_Held] = Memo()
 
 
 def snapshot_of(project: Project) -> Snapshot:
     latest = latest_import(project)
     version = latest.version or 0 if latest else 0
 
-    def read() -> tuple[pl.DataFrame, Ints, list[str]]:
-        places = _in_order(latest)
-        return places, *_numbered(places["sources"])
-
-    def build() -> Snapshot:
+    def build(held: _Held | None) -> _Held:
         # Read after the import: its categories are in the taxonomy before it is published.
         project.refresh_from_db(fields=["taxonomy_revision"])
-        places, label, sources = _stored.get(project.uid, version, read)
-        sets = _meanings(sources, taxonomy_of(project))
-        frame = places.with_columns(as_lists(label, sets))
-        return Snapshot(version, project.taxonomy_revision, frame, sets, label)
+        taxonomy, shape = taxonomy_of(project), shape_of(project)
+        places, label, sources = _read(latest, version, held.snapshot if held else None)
+        meanings = held.meanings if held and held.taxonomy is taxonomy else {}
+        unknown = set("|".join(sources).split("|")).difference(meanings)
+        meanings = meanings | {one: taxonomy.meaning(one) for one in unknown}
+        known: dict[str, LabelSet] = {}
+        if held and held.shape is shape:
+            stale = {one for one, ids in held.meanings.items() if meanings.get(one) != ids}
+            pairs = zip(held.snapshot.sources, held.snapshot.sets, strict=True)
+            known = {text: ids for text, ids in pairs if stale.isdisjoint(text.split("|"))}
+        sets = [
+            known[text] if text in known else _set_of(text, meanings.__getitem__, taxonomy)
+            for text in sources
+        ]
+        snapshot = Snapshot(version, project.taxonomy_revision, places, sets, label, sources)
+        return _Held(snapshot, taxonomy, shape, meanings)
 
-    return _snapshots.get(project.uid, (version, project.taxonomy_revision), build)
+    return _snapshots.update(project.uid, (version, project.taxonomy_revision), build).snapshot
+
+
+def _read(
+    latest: Import | None, version: int, held: Snapshot | None
+) -> tuple[pl.DataFrame, Ints, list[str]]:
+    """After a small import, only the rows that it wrote."""
+    if held and held.version == version:
+        return held.places, held.label, held.sources
+    if held and held.version < version:
+        most = held.places.height // 4
+        later = scan(latest).filter(pl.col("version") > held.version)
+        if later.select(pl.len()).collect().item() <= most:
+            return _revised(held, later.collect().sort("place"))
+    places = scan(latest).collect()
+    places = (places if places["place"].is_sorted() else places.sort("place")).rechunk()
+    label, sources = numbered(places["sources"])
+    return places, label, sources.to_list()
+
+
+def _revised(held: Snapshot, rows: pl.DataFrame) -> tuple[pl.DataFrame, Ints, list[str]]:
+    size = held.places.height
+    changed = rows["place"].filter(rows["place"] < size)
+
+    def revised(old: pl.Series, new: pl.Series) -> pl.Series:
+        now, added = new[: len(changed)], new[len(changed) :]
+        column = old if old[changed].equals(now) else old.clone().scatter(changed, now)
+        return pl.concat([column, added], rechunk=True) if len(added) else column
+
+    brought = (
+        pl.lit(None, new.dtype).alias(new.name) for new in rows if new.name not in held.places
+    )
+    places = held.places.with_columns(brought)
+    numbers = {text: n for n, text in enumerate(held.sources)}
+    label = np.pad(held.label, (0, rows.height - len(changed)))
+    label[rows["place"].to_numpy()] = [numbers.setdefault(t, len(numbers)) for t in rows["sources"]]
+    return pl.DataFrame([revised(places[new.name], new) for new in rows]), label, list(numbers)
 
 
 def latest_import(project: Project) -> Import | None:
@@ -105,22 +182,14 @@ def _published_last(project: int) -> QuerySet[Import]:
 
 def with_categories(places: pl.DataFrame, taxonomy: Taxonomy) -> pl.DataFrame:
     """Adds the ids that each place's `sources` are mapped to."""
-    label, sources = _numbered(places["sources"])
-    return places.with_columns(as_lists(label, _meanings(sources, taxonomy)))
+    (label, sources), meaning = numbered(places["sources"]), cache(taxonomy.meaning)
+    return places.with_columns(
+        as_lists(label, [_set_of(one, meaning, taxonomy) for one in sources])
+    )
 
 
-def _numbered(sources: pl.Series) -> tuple[Ints, list[str]]:
-    distinct = sources.unique(maintain_order=True)
-    label = sources.cast(pl.Enum(distinct)).to_physical().cast(pl.UInt32)
-    return label.to_numpy(), distinct.to_list()
-
-
-def _meanings(sources: list[str], taxonomy: Taxonomy) -> list[LabelSet]:
-    meaning, most_specific = cache(taxonomy.meaning), taxonomy.tree.most_specific
-    return [
-        tuple(most_specific(id for one in text.split("|") for id in meaning(one)))
-        for text in sources
-    ]
+def _set_of(text: str, meaning: Callable[[str], list[int]], taxonomy: Taxonomy) -> LabelSet:
+    return tuple(taxonomy.tree.most_specific(id for one in text.split("|") for id in meaning(one)))
 
 
 def scan(latest: Import | None) -> pl.LazyFrame:
@@ -131,11 +200,6 @@ def scan(latest: Import | None) -> pl.LazyFrame:
         places = _from_database(latest)
         store(latest, places.with_columns(search=fold(places["name"])).lazy())
     return pl.scan_parquet(_path(latest), glob=False, hive_partitioning=False)
-
-
-def _in_order(latest: Import | None) -> pl.DataFrame:
-    places = scan(latest).collect()
-    return (places if places["place"].is_sorted() else places.sort("place")).rechunk()
 
 
 def store(source: Import, places: pl.LazyFrame) -> None:

@@ -39,13 +39,14 @@ def reshaping(project: Project) -> Iterator[Taxonomy]:
             )
         if max(map(len, after.by_key), default=0) > MAX_DEPTH:
             raise InputError(f"The tree may have {MAX_DEPTH} levels.")
-        changed = [
-            Category(id, former_paths=[*dict.fromkeys([*before.categories[id].former_paths, path])])
-            for id, path in before.paths.items()
-            if after.paths.get(id) != path
-        ]
+        changed = []
+        for id, path in before.paths.items():
+            if after.paths.get(id) != path:
+                node = after.categories.get(id) or after.retired[id]
+                node.former_paths = [*dict.fromkeys([*node.former_paths, path])]
+                changed.append(Category(id, former_paths=node.former_paths))
         Category.objects.bulk_update(changed, ["former_paths"], batch_size=200)
-        revise(project)
+        revise(project, after)
 
 
 class Changes(TypedDict, total=False):

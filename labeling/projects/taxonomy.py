@@ -7,13 +7,14 @@ or `follow`, which is how everything follows a move, a merge or a retirement at 
 import json
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypedDict
 
 import numpy as np
 import polars as pl
+from django.db import transaction
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
@@ -107,7 +108,11 @@ class Taxonomy:
         self.by_key = {located(id)[0]: id for id in self.categories}
         # In the order of the tree, read from the top.
         self.paths = {id: known[id][1] for id in map(self.by_key.__getitem__, sorted(self.by_key))}
-        self.former = {path_key(split_path(p)): c.id for c in categories for p in c.former_paths}
+        self._nodes = categories
+
+    @cached_property
+    def former(self) -> dict[Key, int]:
+        return {path_key(split_path(p)): c.id for c in self._nodes for p in c.former_paths}
 
     @cached_property
     def _by_ending(self) -> dict[Key, list[int]]:
@@ -116,6 +121,18 @@ class Taxonomy:
     @cached_property
     def _by_former_ending(self) -> dict[Key, list[int]]:
         return _by_ending(self.former)
+
+    @cached_property
+    def limits(self) -> tuple[tuple[int, tuple[str, ...]], ...]:
+        """The categories that only some cultures use, with those."""
+        return tuple((c.id, tuple(c.countries)) for c in self.categories.values() if c.countries)
+
+    def keeps_shape_of(self, earlier: "Taxonomy") -> bool:
+        """Whether none of that one's categories has been moved, merged, retired or restored."""
+        return earlier.tree.parents.items() <= self.tree.parents.items() and all(
+            id in self.retired and self.retired[id].successor_id == one.successor_id
+            for id, one in earlier.retired.items()
+        )
 
     def successor(self, id: int | None) -> int | None:
         """The category that stands for this one today: itself, unless it was merged or retired."""
@@ -227,10 +244,24 @@ def _by_ending(paths: dict[Key, int]) -> dict[Key, list[int]]:
 
 
 _memo: Memo[Taxonomy] = Memo()
+_shapes: Memo[tuple[Hashable, Taxonomy]] = Memo()
 
 
 def taxonomy_of(project: Project) -> Taxonomy:
     return _memo.get(project.uid, project.taxonomy_revision, lambda: load_taxonomy(project))
+
+
+def shape_of(project: Project) -> Hashable:
+    """A version, within this process, for what holds only ids of categories.
+
+    It outlasts renaming, mapping and adding, which change no stored set and no set's ancestors.
+    """
+
+    def compare(held: tuple[Hashable, Taxonomy] | None) -> tuple[Hashable, Taxonomy]:
+        now = taxonomy_of(project)
+        return held[0] if held and now.keeps_shape_of(held[1]) else object(), now
+
+    return _shapes.update(project.uid, project.taxonomy_revision, compare)[0]
 
 
 def load_taxonomy(project: Project) -> Taxonomy:
@@ -249,7 +280,10 @@ def _rows(found: QuerySet[Any], plain: Sequence[str], as_json: Sequence[str]) ->
     return zip(*columns[: len(plain)], *decoded, strict=True)
 
 
-def revise(project: Project) -> None:
-    """Ends every change to the categories or their mapping."""
-    project.taxonomy_revision += 1
+def revise(project: Project, result: Taxonomy | None = None) -> None:
+    """Ends every change to the categories or their mapping. A caller that has loaded the `result`
+    spares the next reader loading it."""
+    project.taxonomy_revision = revision = project.taxonomy_revision + 1
     project.save(update_fields=["taxonomy_revision"])
+    if result:
+        transaction.on_commit(lambda: _memo.get(project.uid, revision, lambda: result))

@@ -19,6 +19,7 @@ from labeling.review.sets import Mask, Sets
 from labeling.review.suggestions import NONE, Suggestions, suggestions_of
 from labeling.runs.results import active_run, require_active_run
 from labeling.storage import Memo
+from modeling.functions.labels import list_column
 
 Places = NDArray[np.integer]
 FEW = 8
@@ -51,7 +52,7 @@ class Board:
         """`earlier` is this board with fewer decisions, and saves going through those again."""
         self.project, self.culture, self.taxonomy = project, culture, taxonomy_of(project)
         self.snapshot, self.suggestions, self.ledger = snapshot, suggestions, ledger
-        self.size = snapshot.frame.height
+        self.size = snapshot.places.height
         self.gold = gold[gold < self.size]
         self.is_gold = np.zeros(self.size, bool)
         self.is_gold[self.gold] = True
@@ -71,7 +72,7 @@ class Board:
             self.decision = self.local.copy() if culture else self.local
             self.state = suggestions.offered.astype(np.int8)
             self.state[self.gold] = State.UNREVIEWED
-            self.state[snapshot.frame["retired"].arg_true()] = State.RETIRED
+            self.state[snapshot.places["retired"].arg_true()] = State.RETIRED
             self._take_in(0)
 
     def _leads_to(self, later: "Board") -> bool:
@@ -109,7 +110,7 @@ class Board:
             state[self.ledger.never_rejected(self.culture, refused, proposed)] = State.OPEN
 
         if self.snapshot.version > 1:
-            names = self.snapshot.frame["name"][decided]
+            names = self.snapshot.places["name"][decided]
             self.renamed[decided] = (decisions["name"][rows] != names).to_numpy()
             state[decided[self.renamed[decided]]] = State.RECHECK
         local = places[self.local[places] != NONE]
@@ -137,10 +138,14 @@ class Board:
 
     def _now(self, value: Callable[[Sets], np.ndarray]) -> np.ndarray:
         """For each place, a value of its current set of categories."""
-        imported = _imported.get(
-            self.project.uid, self.snapshot.key, lambda: Sets(self.snapshot.frame, self.size)
-        )
-        now, decided = value(imported).copy(), value(self.ledger.sets)
+        snapshot = self.snapshot
+
+        def distinct() -> Sets:
+            sets = list_column(snapshot.sets).to_frame().with_row_index("place")
+            return Sets(sets, sets.height)
+
+        imported = _imported.get(self.project.uid, snapshot.key, distinct)
+        now, decided = value(imported).take(snapshot.label), value(self.ledger.sets)
         for standing in [self.local, self.decision] if self.culture else [self.local]:
             places = np.flatnonzero(standing != NONE)
             places = places[self.ledger.sets.main[standing[places]] > 0]

@@ -29,7 +29,7 @@ def features(board: Board, chosen: Mask, box: Box, zoom: float, colour: str) -> 
         minlength=len(clusters.count) * len(shades),
     ).reshape(-1, len(shades))
     commonest = np.where(2 * tally.max(axis=1) > clusters.count, tally.argmax(axis=1), -1)
-    names = board.snapshot.frame["name"].gather(clusters.member)
+    names = board.snapshot.places["name"].gather(clusters.member)
     columns = (clusters.lon, clusters.lat, clusters.count, commonest, clusters.member)
 
     found = []
@@ -42,14 +42,15 @@ def features(board: Board, chosen: Mask, box: Box, zoom: float, colour: str) -> 
             properties |= {"place": place, "name": name, "category": category}
         point = {"type": "Point", "coordinates": [round(lon, 7), round(lat, 7)]}
         found.append({"type": "Feature", "geometry": point, "properties": properties})
-    extent = points.extent(clusters.places)
+    extent = clusters.extent
     return {"type": "FeatureCollection", "features": found} | ({"bbox": extent} if extent else {})
 
 
 def _shades(board: Board, places: NDArray[np.intp], colour: str) -> NDArray[Any]:
     if colour == "category":
-        category = board.main_category[places]
-        return (category % COLOURS + 1) * (category > 0)
+        category = board.main_category.take(places)
+        # The remainder is written out, since NumPy divides several times faster than it does `%`.
+        return (category - category // COLOURS * COLOURS + 1) * (category > 0)
     state = board.state[places]
     if colour == "state":
         return state

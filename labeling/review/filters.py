@@ -102,7 +102,7 @@ def select(board: Board, filters: Mapping[str, Any], user: User) -> Mask:
 
 
 def _masks(board: Board, filters: Mapping[str, Any]) -> Iterator[Mask]:
-    suggestions, frame = board.suggestions, board.snapshot.frame
+    suggestions, frame = board.suggestions, board.snapshot.places
     for name, value in narrowing(filters).items():
         if name == "q":
             yield _search(board, value)
@@ -156,7 +156,7 @@ def _search(board: Board, text: str) -> Mask:
     """Kept for a while, since the map, the list and the queue each ask."""
 
     def search() -> Mask:
-        frame = board.snapshot.frame
+        frame = board.snapshot.places
         words = sorted(set(fold(pl.Series([text])).item().split()), key=len, reverse=True)
         rows = frame.select("place", "search")
         for word in words:

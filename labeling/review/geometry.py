@@ -54,16 +54,28 @@ class Clusters:
     lon: NDArray[np.float64]
     member: NDArray[np.intp]
     """One place of each cluster."""
+    extent: list[float] | None
+    """West, south, east and north of `places`."""
 
 
 class Points:
     """Missing coordinates are NaN, which lies in no area."""
 
-    def __init__(self, lat: NDArray[np.float64], lon: NDArray[np.float64]) -> None:
+    def __init__(
+        self, lat: NDArray[np.float64], lon: NDArray[np.float64], earlier: "Points | None" = None
+    ) -> None:
+        """Places that lie where they did among the `earlier` points are not projected again."""
         self.lat, self.lon = lat, lon
-        angle = np.radians(np.nan_to_num(lat).clip(-MERCATOR_LIMIT, MERCATOR_LIMIT))
-        self._x = _units(np.nan_to_num(lon) / 360 + 0.5)
-        self._y = _units(0.5 - np.arcsinh(np.tan(angle)) / (2 * np.pi))
+        moved: slice | NDArray[np.intp] = slice(None)
+        self._x: NDArray[np.int32] = np.empty(len(lat), np.int32)
+        self._y: NDArray[np.int32] = np.empty(len(lat), np.int32)
+        if earlier and (size := len(earlier.lat)) <= len(lat):
+            self._x[:size], self._y[:size] = earlier._x, earlier._y
+            differs = (lat[:size] != earlier.lat) | (lon[:size] != earlier.lon)
+            moved = np.append(np.flatnonzero(differs), np.arange(size, len(lat)))
+        angle = np.radians(np.nan_to_num(lat[moved]).clip(-MERCATOR_LIMIT, MERCATOR_LIMIT))
+        self._x[moved] = _units(np.nan_to_num(lon[moved]) / 360 + 0.5)
+        self._y[moved] = _units(0.5 - np.arcsinh(np.tan(angle)) / (2 * np.pi))
 
     def within(self, box: Box) -> Mask:
         east_of, west_of = self.lon >= box.west, self.lon <= box.east
@@ -81,18 +93,12 @@ class Points:
         found[found] = shapely.intersects_xy(polygon, lon, self.lat[found])
         return found
 
-    def extent(self, places: NDArray[np.intp]) -> list[float] | None:
-        if not len(places):
-            return None
-        lat, lon = self.lat[places], self.lon[places]
-        return [float(n) for n in (lon.min(), lat.min(), lon.max(), lat.max())]
-
     def clusters(self, chosen: Mask, zoom: float) -> Clusters:
         """The cells are fixed to the world, so that clusters stay put as the map is dragged."""
         places = np.flatnonzero(chosen)
         few = len(places) <= FEW_PLACES
         shift = max(WORLD_BITS - TILE_BITS - int(zoom) + (DOT_BITS if few else CLUSTER_BITS), 0)
-        x, y = self._x[places], self._y[places]
+        x, y = self._x.take(places), self._y.take(places)
         if few:
             cell = np.unique((x >> shift).astype(np.int64) << 32 | y >> shift, return_inverse=True)[
                 1
@@ -100,10 +106,12 @@ class Points:
         else:
             cell = _cells(x, y, shift)
         count = np.bincount(cell)
-        lat, lon = (np.bincount(cell, axis[places]) / count for axis in (self.lat, self.lon))
+        axes = self.lon.take(places), self.lat.take(places)
+        lon, lat = (np.bincount(cell, axis) / count for axis in axes)
         member = np.zeros(len(count), np.intp)
         member[cell] = places
-        return Clusters(places, cell, count, lat, lon, member)
+        extent = [float(end(a)) for end in (np.min, np.max) for a in axes] if len(places) else None
+        return Clusters(places, cell, count, lat, lon, member, extent)
 
 
 def _cells(x: NDArray[np.int32], y: NDArray[np.int32], shift: int) -> NDArray[np.intp]:
@@ -131,5 +139,7 @@ _memo: Memo[Points] = Memo()
 
 
 def points_of(project: Project, snapshot: Snapshot) -> Points:
-    lat, lon = snapshot.frame["lat"], snapshot.frame["lon"]
-    return _memo.get(project.uid, snapshot.version, lambda: Points(lat.to_numpy(), lon.to_numpy()))
+    def project_them(held: Points | None) -> Points:
+        return Points(snapshot.places["lat"].to_numpy(), snapshot.places["lon"].to_numpy(), held)
+
+    return _memo.update(project.uid, snapshot.version, project_them)

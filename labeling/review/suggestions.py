@@ -17,7 +17,7 @@ from labeling.review.sets import Mask, Sets
 from labeling.runs.models import Run
 from labeling.runs.results import table_of
 from labeling.storage import Memo
-from modeling.functions.labels import equal
+from modeling.functions.labels import as_lists, equal
 
 NONE = -1
 KINDS = {
@@ -27,7 +27,7 @@ KINDS = {
     "replaced": "Replaces a category",
 }
 NO_SUGGESTIONS = pl.DataFrame(
-    schema={"place": pl.UInt32, "categories": SET, "confidence": pl.Float32}
+    schema={"place": pl.UInt32, "categories": SET, "confidence": pl.Float32, "before": SET}
 )
 # Merging or retiring a category can leave nothing to suggest.
 CHANGES_SOMETHING = (pl.col("categories").list.len() > 0) & (
@@ -36,17 +36,41 @@ CHANGES_SOMETHING = (pl.col("categories").list.len() > 0) & (
 
 
 @dataclass(frozen=True)
+class _Proposed:
+    """All suggestions, whatever has happened to their places since the run."""
+
+    source: pl.DataFrame
+    """What `frame` was made from."""
+    frame: pl.DataFrame
+    size: int
+
+    @cached_property
+    def places(self) -> Mask:
+        found = np.zeros(self.size, bool)
+        found[self.frame["place"].to_numpy()] = True
+        return found
+
+    @cached_property
+    def sets(self) -> Sets:
+        return Sets(self.frame, self.size)
+
+
+@dataclass(frozen=True)
 class Suggestions:
     """Decided ones too: the board tells which are open."""
 
     version: str
     run: Run | None
-    frame: pl.DataFrame
-    """place, categories, confidence, `before`, and for a culture its evidence."""
+    offered: Mask
     names: pl.Series
     """Of every place, as search reads them."""
-    source: pl.DataFrame
-    """What `frame` was made from."""
+    proposed: _Proposed
+
+    @cached_property
+    def frame(self) -> pl.DataFrame:
+        """place, categories, confidence, `before`, and for a culture its evidence."""
+        every = self.proposed.frame
+        return every.filter(self.offered[every["place"].to_numpy()]).rechunk()
 
     def _spread(self, values: pl.Series, otherwise: int) -> np.ndarray:
         some = values.to_numpy()
@@ -59,16 +83,13 @@ class Suggestions:
         return self._spread(pl.int_range(self.frame.height, dtype=pl.Int32, eager=True), NONE)
 
     @cached_property
-    def offered(self) -> Mask:
-        return np.asarray(self.row != NONE)
-
-    @cached_property
     def confidence(self) -> NDArray[np.float32]:
         return self._spread(self.frame["confidence"], NONE)
 
-    @cached_property
+    @property
     def sets(self) -> Sets:
-        return Sets(self.frame, len(self.names))
+        """Those of places that are not `offered` mean nothing."""
+        return self.proposed.sets
 
     @cached_property
     def kind(self) -> NDArray[np.int32]:
@@ -116,7 +137,7 @@ class Suggestions:
 
 
 _memos: dict[bool, Memo[Suggestions]] = {False: Memo(owners=16), True: Memo(owners=32)}
-_unchanged: Memo[Mask] = Memo()
+_unchanged: Memo[tuple[pl.DataFrame, Snapshot, Mask]] = Memo()
 
 
 def suggestions_of(
@@ -126,19 +147,23 @@ def suggestions_of(
     basis = (snapshot.key, run and run.pk, culture, cultures and cultures.rules_version)
 
     def build(held: Suggestions | None) -> Suggestions:
-        version, frame = hashlib.sha1(repr(basis).encode()).hexdigest(), NO_SUGGESTIONS
+        version, source = hashlib.sha1(repr(basis).encode()).hexdigest(), NO_SUGGESTIONS
+        size = snapshot.places.height
         if cultures:
-            frame = cultures.view(culture).suggestions
+            source = cultures.view(culture).suggestions
         elif run:
-            frame = table_of(run, "suggestions")
-        if held and held.version == version and held.source is frame:
+            source = table_of(run, "suggestions")
+        if held and held.proposed.source is source and held.version == version:
             return held
-        source = frame
-        if not cultures:
-            frame = frame.with_columns(before=snapshot.frame["categories"].gather(frame["place"]))
+        if held and held.proposed.source is source and held.proposed.size == size:
+            proposed = held.proposed
+        else:
+            proposed = _Proposed(source, source.filter(CHANGES_SOMETHING), size)
+        offered = proposed.places.copy()
         if run:
-            frame = frame.filter(still_as_seen(run, snapshot)[frame["place"]], CHANGES_SOMETHING)
-        return Suggestions(version, run, frame.rechunk(), snapshot.frame["search"], source)
+            seen = still_as_seen(run, snapshot)
+            offered[: len(seen)] &= seen
+        return Suggestions(version, run, offered, snapshot.places["search"], proposed)
 
     # A culture translates the local categories, so its suggestions follow local decisions.
     key = (basis, cultures and cultures.ledger.version(LOCAL))
@@ -148,10 +173,22 @@ def suggestions_of(
 def still_as_seen(run: Run, snapshot: Snapshot) -> Mask:
     """A suggestion was made for a name and its imported categories, and lapses with them."""
 
-    def compare() -> Mask:
-        seen = table_of(run, "places")
-        now = snapshot.frame.head(seen.height)
-        named_so: Mask = (seen["name"] == now["name"]).to_numpy()
-        return named_so & equal(seen["categories"], now["categories"])
+    seen = table_of(run, "places")
 
-    return _unchanged.get(run.project.uid, (run.pk, snapshot.key), compare)
+    def compare(
+        held: tuple[pl.DataFrame, Snapshot, Mask] | None,
+    ) -> tuple[pl.DataFrame, Snapshot, Mask]:
+        if not (held and held[0] is seen):
+            return seen, snapshot, _alike(seen, snapshot.frame.head(seen.height))
+        same, rows = held[2].copy(), snapshot.changed_since(held[1])
+        rows = rows[rows < seen.height]
+        now = [snapshot.places["name"][rows], as_lists(snapshot.label[rows], snapshot.sets)]
+        same[rows] = _alike(seen.select("name", "categories")[rows], pl.DataFrame(now))
+        return seen, snapshot, same
+
+    return _unchanged.update(run.project.uid, (id(seen), snapshot.key), compare)[2]
+
+
+def _alike(one: pl.DataFrame, other: pl.DataFrame) -> Mask:
+    named_so: Mask = (one["name"] == other["name"]).to_numpy()
+    return named_so & equal(one["categories"], other["categories"])

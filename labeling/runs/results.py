@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from labeling.prepared import first, prepared
 from labeling.projects.models import Project
-from labeling.projects.taxonomy import taxonomy_of
+from labeling.projects.taxonomy import shape_of, taxonomy_of
 from labeling.runs.models import Run
 from labeling.storage import Memo
 from modeling import metrics
@@ -49,19 +49,19 @@ def file_of(run: Run, name: str) -> Path:
 def table_of(run: Run, name: Table) -> pl.DataFrame:
     """In today's categories, which may have been moved, merged or retired since the run.
 
-    It is kept in memory, for one run of a project at a time.
+    It is kept in memory, for one run of a project at a time. Suggestions come with the imported
+    categories that the run saw, as `before`.
     """
     owner = run.project.uid, name
 
     def follow() -> pl.DataFrame:
         stored = _stored.get(owner, run.pk, lambda: read_table(run, name))
         table = _follow(run, name, stored)
-        if name != "suggestions" or not taxonomy_of(run.project).former:
+        if name != "suggestions":
             return table
-        imported = table_of(run, "places")["categories"].gather(table["place"])
-        return table.filter(table["categories"] != imported)
+        return table.with_columns(before=table_of(run, "places")["categories"][table["place"]])
 
-    return _followed.get(owner, (run.pk, run.project.taxonomy_revision), follow)
+    return _followed.get(owner, (run.pk, shape_of(run.project)), follow)
 
 
 def read_table(run: Run, name: Table, columns: list[str] | None = None) -> pl.DataFrame:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from weakref import WeakKeyDictionary
 
+from modeling.changes import differing
 from modeling.culture.equivalence import Equivalence, Kind
 from modeling.culture.settings import Rules, Ruling
 from modeling.tree import Tree
@@ -61,10 +62,7 @@ class Rulebook:
     def touched_since(self, earlier: "Rulebook") -> set[int]:
         """The categories that may translate otherwise than with the earlier one's rulings."""
         if earlier not in self._touched:
-            now, then = self._in_order, earlier._in_order
-            changed = set(now) ^ set(then)
-            if [r for r in now if r not in changed] != [r for r in then if r not in changed]:
-                changed = {*now, *then}  # their order breaks ties
+            changed = differing(self._in_order, earlier._in_order)
             ends = {end for ruling in changed for end in (ruling.source, ruling.target)}
             # A target is read backwards to its source, which is then translated.
             targets = {one.target for one in self.equivalences if one.source in ends}

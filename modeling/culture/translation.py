@@ -45,27 +45,26 @@ class Translation:
 
 class Translator:
     def __init__(self, culture: str, rulebook: Rulebook, usage: Usage, tree: Tree) -> None:
-        self.culture, self.usage, self.tree = culture, usage, tree
-        self._forbidden = {
-            id for id in tree.parents if rulebook.limits and not rulebook.allows(culture, id, tree)
-        }
-        self._fallbacks = {
-            category: fallback
-            for category in tree.parents
-            if (fallback := self._fallback(category))
-        }
-        self._take(rulebook)
+        self.culture, self.usage, self.tree = culture, usage, Tree({})
+        self._forbidden: set[int] = set()
+        self._fallbacks: dict[int, tuple[How, Equivalence]] = {}
+        self._take(rulebook, tree)
 
-    def under(self, rulebook: Rulebook) -> Self:
-        """With other rulings, and the same limits."""
-        if rulebook is self.rulebook:
+    def under(self, rulebook: Rulebook, tree: Tree) -> Self:
+        """With other rulings or more categories, and the same limits."""
+        if rulebook is self.rulebook and tree is self.tree:
             return self
         other = copy(self)
-        other._take(rulebook)
+        other._take(rulebook, tree)
         return other
 
-    def _take(self, rulebook: Rulebook) -> None:
-        self.rulebook = rulebook
+    def _take(self, rulebook: Rulebook, tree: Tree) -> None:
+        added = () if tree is self.tree else tree.parents.keys() - self.tree.parents.keys()
+        self.rulebook, self.tree = rulebook, tree
+        self._forbidden = self._forbidden | {
+            id for id in added if rulebook.limits and not rulebook.allows(self.culture, id, tree)
+        }
+        self._fallbacks = self._fallbacks | {id: one for id in added if (one := self._fallback(id))}
         self._into = {
             one.source: (one.target, step)
             for one, step in rulebook.into.get(self.culture, ())

@@ -11,6 +11,7 @@ from modeling.culture.cases import Cases, Groups, Table
 from modeling.culture.rulebook import Rulebook
 from modeling.culture.said import Said
 from modeling.culture.translation import Translation, Translator
+from modeling.tree import Tree
 
 FEW = 100
 """Relabelled places. With more, making the suggestions again is quicker than looking at each."""
@@ -31,9 +32,10 @@ class View:
         )
         return cls(cases, translator, *said)
 
-    def following(self, groups: Groups, rulebook: Rulebook) -> Self:
-        """After places were relabelled, or equivalences ruled on."""
-        cases, translator = replace(self.cases, groups=groups), self.translator.under(rulebook)
+    def following(self, groups: Groups, rulebook: Rulebook, tree: Tree | None = None) -> Self:
+        """After places were relabelled, equivalences ruled on, or categories added to the tree."""
+        cases = replace(self.cases, groups=groups)
+        translator = self.translator.under(rulebook, tree or self.translator.tree)
         touched = rulebook.touched_since(self.translator.rulebook)
 
         def revised(said: Said, before: Table, now: Table) -> Said:

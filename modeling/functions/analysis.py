@@ -1,7 +1,7 @@
 """How functions cover the places, overlap and conflict. The terms are those of Snorkel."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +13,7 @@ from modeling.functions.sets import Sets
 from modeling.tree import Tree
 
 NONE = -1
+NO_PLACES = np.zeros(0, np.intp)
 
 
 @dataclass(frozen=True)
@@ -24,60 +25,77 @@ class Counts:
     conflict: int
 
 
+@dataclass(frozen=True, eq=False)
 class Tally:
-    """The votes of several functions, in the order of places and then of voters.
+    """The votes of several functions, in the order of places and then of voters."""
 
-    What is unchanged since an `earlier` tally, of the same places and tree, is taken from that.
-    """
-
+    voters: frozenset[int]
+    tree: Tree
+    sets: Sets
     place: Ints
     voter: Ints
     label: Ints
+    count: Ints
+    """Of votes on each place."""
+    _conflicted: Mask
 
-    def __init__(
+    @classmethod
+    def of(cls, places: int, matches: Mapping[int, Matches], tree: Tree) -> "Tally":
+        none = np.zeros(0, np.int32)
+        empty = cls(frozenset(), tree, Sets.of([], tree), none, none, none, none, none > 0)
+        return empty.revised(places, matches, tree)
+
+    def revised(
         self,
         places: int,
         matches: Mapping[int, Matches],
         tree: Tree,
-        earlier: "Tally | None" = None,
-    ) -> None:
-        self.matches = matches
-        before = earlier.matches if earlier else {}
-        new = {voter: one for voter, one in matches.items() if before.get(voter) is not one}
-        gone = {voter: one for voter, one in before.items() if matches.get(voter) is not one}
+        gone: Collection[int] = (),
+        changed: Ints = NO_PLACES,
+    ) -> "Tally":
+        """Without the votes of the voters that are `gone` and those on the `changed` places, and
+        with `matches` in their stead. There may be more places than there were."""
+        known = self.sets
+        if tree is not self.tree:
+            living = tree.parents.keys()
+            known = Sets.of([one if living >= {*one} else () for one in known.stated], tree)
+        unseen = {one for found in matches.values() for one in found.sets}.difference(known.stated)
+        sets = known + Sets.of(sorted(unseen), tree)
+        votes = _votes(matches, sets)
 
-        known = earlier.sets if earlier else Sets.of([], tree)
-        unseen = {one for found in new.values() for one in found.sets}.difference(known.stated)
-        self.sets: Sets = known + Sets.of(sorted(unseen), tree)
-        number = {one: i for i, one in enumerate(self.sets.stated)}
-        columns = [np.zeros((3, 0), dtype=np.int32)]
-        for voter, found in sorted(new.items()):
-            label = np.array([number[one] for one in found.sets], dtype=np.int32)[found.label]
-            columns.append(np.array([found.place, np.full(len(label), voter), label], np.int32))
-        votes = np.hstack(columns)
-        votes = votes.take(np.argsort(votes[0], kind="stable"), 1)
-        touched = np.zeros(places, dtype=bool)
-        for found in (*new.values(), *gone.values()):
-            touched[found.place] = True
-        self.place, self.voter, self.label = (
-            earlier._merged(votes, list(gone)) if earlier else votes
-        )
-        self.count: Ints = np.bincount(self.place, minlength=places)
-        self._first = offsets(self.count)
-        self._conflicted: Mask = (
-            earlier._conflicted & ~touched if earlier else np.zeros_like(touched)
-        )
-        self._conflicted[self._clashing(np.flatnonzero(touched & (self.count > 1)))] = True
+        dropped = np.isin(self.voter, list(gone)) if gone else np.zeros(len(self.voter), bool)
+        dropped[self.on(changed[changed < len(self.count)])[1]] = True
+        touched = np.zeros(places, bool)
+        touched[self.place[dropped]] = touched[votes[0]] = True
+        some = np.flatnonzero(touched)
+        # The votes on the touched places are put in order again, and the rest move as they are.
+        _, rows = self.on(some[some < len(self.count)])
+        columns, staying = (self.place, self.voter, self.label), rows[~dropped[rows]]
+        votes = np.hstack([np.array([column[staying] for column in columns]), votes])
+        votes = votes.take(np.argsort(votes[0].astype(np.int64) << 32 | votes[1]), 1)
+        more = 0, places - len(self.count)
+        count, conflicted = np.pad(self.count, more), np.pad(self._conflicted, more)
+        count[some] = np.diff(votes[0].searchsorted(some), append=votes.shape[1])
+        first = offsets(count)
+        kept, fresh = np.ones(len(self.place), bool), ranges(first[some], count[some])
+        between = np.ones(first[-1], bool)
+        kept[rows] = between[fresh] = False
+        merged = np.empty((3, len(between)), np.int32)
+        for both, old, new in zip(merged, columns, votes, strict=True):
+            both[between], both[fresh] = old[kept], new
 
-    def _merged(self, votes: Ints, gone: list[int]) -> list[Ints]:
-        """These votes among this tally's, less those of the voters that are gone."""
-        kept = np.isin(self.voter, gone, invert=True)
-        place, voter, label = (column[kept] for column in (self.place, self.voter, self.label))
-        keys = place.astype(np.int64) << 32 | voter
-        at = np.searchsorted(keys, votes[0].astype(np.int64) << 32 | votes[1])
-        return [
-            np.insert(old, at, new) for old, new in zip((place, voter, label), votes, strict=True)
-        ]
+        voters = self.voters.difference(gone).union(matches)
+        tally = Tally(voters, tree, sets, merged[0], merged[1], merged[2], count, conflicted)
+        vars(tally)["_first"] = first
+        if not all(map(np.array_equal, *((one.members, one.sizes) for one in (known, self.sets)))):
+            some = np.arange(places)  # a category has moved, so votes may agree where they clashed
+        conflicted[some] = False
+        conflicted[tally._clashing(some[count[some] > 1])] = True
+        return tally
+
+    @cached_property
+    def _first(self) -> Ints:
+        return offsets(self.count)
 
     def _clashing(self, places: Ints) -> Ints:
         _, rows = self.on(places)
@@ -90,7 +108,7 @@ class Tally:
         """Every vote on these places: its place's position in `places`, and its own row."""
         position = np.repeat(np.arange(len(places)), self.count[places])
         rows = ranges(self._first[places], self.count[places])
-        if without not in self.matches:
+        if without not in self.voters:
             return position, rows
         others = np.flatnonzero(self.voter[rows] != without)
         return position[others], rows[others]
@@ -98,8 +116,8 @@ class Tally:
     def newest(self, without: int | None = None) -> Ints:
         """For each place, the label of the last function that votes on it, or NONE."""
         label = self._newest.copy()
-        if without is not None and without in self.matches:
-            places = self.matches[without].place
+        if without in self.voters:
+            places = self.place[self.voter == without]
             position, rows = self.on(places, without)
             label[places] = NONE
             label[places[position]] = self.label[rows]
@@ -117,15 +135,10 @@ class Tally:
 
     @cached_property
     def by_function(self) -> dict[int, Counts]:
-        shared = self.count > 1
-        return {
-            voter: Counts(
-                len(found.place),
-                int(np.count_nonzero(shared[found.place])),
-                int(np.count_nonzero(self._conflicted[found.place])),
-            )
-            for voter, found in self.matches.items()
-        }
+        some = slice(None), (self.count > 1).take(self.place), self._conflicted.take(self.place)
+        size = max(self.voters, default=0) + 1
+        counts = [np.bincount(self.voter[rows], minlength=size) for rows in some]
+        return {voter: Counts(*(int(n[voter]) for n in counts)) for voter in sorted(self.voters)}
 
     @cached_property
     def by_category(self) -> Counter[int]:
@@ -136,3 +149,19 @@ class Tally:
         pairs = np.sort(categories << 32 | self.place[~alone][vote])
         found, places = np.unique(pairs[np.diff(pairs, prepend=-1) != 0] >> 32, return_counts=True)
         return counts + Counter(dict(zip(found.tolist(), places.tolist(), strict=True)))
+
+
+def _votes(matches: Mapping[int, Matches], sets: Sets) -> Ints:
+    """Three rows: places, voters and labels."""
+    found = {voter: one for voter, one in matches.items() if len(one.place)}
+    if not found:
+        return np.zeros((3, 0), np.int32)
+    number, each = {one: n for n, one in enumerate(sets.stated)}, found.values()
+    numbers = np.array([number[one] for said in each for one in said.sets])
+    counts, starts = (
+        [len(one.place) for one in each],
+        offsets(np.array([len(o.sets) for o in each])),
+    )
+    label = numbers[np.concatenate([one.label for one in each]) + starts[:-1].repeat(counts)]
+    place = np.concatenate([one.place for one in each])
+    return np.array([place, np.repeat(list(found), counts), label], np.int32)

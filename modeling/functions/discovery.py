@@ -9,7 +9,6 @@ from modeling.functions.analysis import NONE
 from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import Ints, Mask, NameIndex
 from modeling.functions.kinds import Function
-from modeling.functions.matching import match
 from modeling.functions.phrases import frequent_phrases, spread
 from modeling.functions.sets import Sets
 
@@ -28,10 +27,10 @@ MIXED = 0.35
 
 def next_keywords(evidence: Evidence, limit: int = 40) -> list[dict[str, Any]]:
     """The phrases that reach the most uncovered places, of those that point to a category."""
-    uncovered = (evidence.tally.count == 0) & evidence.index.active
+    uncovered = (evidence.tally.count == 0) & evidence.names.active
     known = evidence.best_guess()
     same_use = SAME_USE if len(known.sets) else SAME_USE_UNCHECKED
-    index = evidence.index
+    index = evidence.names.index
     phrases = frequent_phrases(index, uncovered, 8 * limit, same_use)
     glanced = _places_with(index, phrases, GLANCE)
     worth = {
@@ -70,8 +69,8 @@ def refinements(
     evidence: Evidence, function: Function, saved_as: int | None = None
 ) -> dict[str, list[dict[str, Any]]]:
     """Keywords common in the category's other places, and words that mark wrong matches."""
-    index = evidence.index
-    found = match(index, function)
+    index = evidence.names.index
+    found = evidence.names.match(function)
     matched = np.zeros(len(index), dtype=bool)
     matched[found.place] = True
     known = evidence.best_guess(saved_as)

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from modeling.functions.analysis import NONE, Tally
-from modeling.functions.index import Ints, Mask, NameIndex
+from modeling.functions.index import Ints, Mask
 from modeling.functions.labels import LabelSet, intern
+from modeling.functions.revision import Names
 from modeling.functions.sets import Sets
 from modeling.tree import Tree
 
@@ -47,7 +48,7 @@ class Labelling:
 
 @dataclass(frozen=True)
 class Evidence:
-    index: NameIndex
+    names: Names
     tree: Tree
     tally: Tally  # the saved functions, apart from those over the imported categories
     imported: Labelling

@@ -5,23 +5,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from modeling.functions.kinds import Where
-from modeling.functions.tokens import PHRASES_KEPT, phrases_under, split
+from modeling.functions.tokens import Phrase, Remembered, as_tokens, spelled, split
 from modeling.text import NO_ABBREVIATIONS, normalize, spell_out, strip_accents
 
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Where = Literal["anywhere", "start", "whole"]
 
 # Bounds the memory of a search, whatever the number of phrases.
 CANDIDATES_AT_ONCE = 2_000_000
 NAMES_A_BLOCK = 16
-NO_TOKENS = np.zeros((0, 3), np.int32)
+NO_TOKENS = np.zeros((3, 0), np.int32)
 
 
 @dataclass(frozen=True)
@@ -61,11 +61,10 @@ class NameIndex:
         self.bare_text = bare_text.scatter(short, strip_accents(self.text.gather(short))).rechunk()
 
         tokens, counts, self.spaced = split(self.text)
-        words = tokens.unique(maintain_order=True)
+        self.word, words = numbered(tokens)
         stripped = strip_accents(words)
-        bare_words = stripped.unique(maintain_order=True)
-        self.word = _numbers(tokens, words)
-        self.bare = _numbers(stripped, bare_words)[self.word]
+        bare, bare_words = numbered(stripped)
+        self.bare = bare[self.word]
         self._word_ids = {word: i for i, word in enumerate(words.to_list())}
         self._bare_ids = {word: i for i, word in enumerate(bare_words.to_list())}
         # Even in a name typed without accents, those of a spelled-out word are known.
@@ -82,8 +81,31 @@ class NameIndex:
         self._postings = keys.astype(np.uint32)
         self._frequency = np.bincount(self.bare, minlength=len(self._bare_ids))
         self._postings_from = offsets(self._frequency)
-        self._phrases = phrases_under(tuple(self.abbreviations.items()))
-        self._rows: dict[str, Ints] = {}
+        words, bare = self._word_ids, self._bare_ids
+
+        def rows_of(phrase: Phrase) -> Ints:
+            if not (phrase.bare and phrase.bare[0] in bare):  # as for most, if the names are few
+                return NO_TOKENS
+            if None in (ids := [*map(bare.get, phrase.bare)]):
+                return NO_TOKENS
+            exact = [words.get(word, -1) for word in phrase.words]
+            return np.array([exact, ids, phrase.spaced], np.int32)
+
+        self._rows = Remembered(lambda texts: map(rows_of, as_tokens(texts)))
+
+    def read(self, phrases: Sequence[str]) -> list[Ints]:
+        """For each token of a phrase: its word, that without accents, whether it follows a space.
+
+        A phrase with a word that no name has gets no tokens. A caller with many searches ahead
+        saves time by reading all their phrases first.
+        """
+        return self._rows(spelled(phrases, self.abbreviations))
+
+    def without(self, rows: Mask, abbreviations: Mapping[str, str]) -> "NameIndex":
+        """With these rows as if retired. `abbreviations` must spell the others as they are."""
+        index = copy.copy(self)
+        index.active, index.abbreviations = self.active & ~rows, abbreviations
+        return index
 
     def patched(self, places: pl.DataFrame, rows: Ints, part: "NameIndex") -> "NameIndex":
         """The index of `places`, from that of the `rows` which have changed or are new."""
@@ -125,24 +147,6 @@ class NameIndex:
     def __len__(self) -> int:
         return self.places.height
 
-    def read(self, phrases: Sequence[str]) -> list[Ints]:
-        """A row for each token: its word, that without accents, and whether it follows a space.
-
-        A phrase with a word that no name has gets no rows. A caller with many searches ahead
-        saves time by reading all their phrases first.
-        """
-        if len(self._rows) > PHRASES_KEPT:
-            self._rows = {}
-        kept, words, bare = self._rows, self._word_ids, self._bare_ids
-        if new := [phrase for phrase in phrases if phrase not in kept]:
-            for phrase, tokens in zip(new, self._phrases.tokens(new), strict=True):
-                if tokens and tokens[0].bare in bare and all(t.bare in bare for t in tokens):
-                    rows = [(words.get(t.word, -1), bare[t.bare], t.spaced) for t in tokens]
-                    kept[phrase] = np.array(rows, np.int32)
-                else:  # set once either way, since other threads read `kept`
-                    kept[phrase] = NO_TOKENS
-        return [kept[phrase] for phrase in phrases]
-
     def having(self, words: Iterable[str]) -> Mask:
         """The places with any of these tokens, which have no accents."""
         ids = np.array([self._bare_ids[word] for word in words if word in self._bare_ids], np.intp)
@@ -159,13 +163,14 @@ class NameIndex:
         With `most`, the hits are a sample: only so many of that token's uses are checked.
         """
         read = self.read(list(phrases))
-        if not (known := [rows for rows in read if rows is not NO_TOKENS]):
-            return NO_HITS  # as for most functions, when the names are few
-        sizes = np.fromiter(map(len, read), np.int64)
-        word, bare, spaced = np.concatenate(known).T
+        usable = np.array([n for n, rows in enumerate(read) if rows is not NO_TOKENS], np.intp)
+        if not (known := [read[n] for n in usable.tolist()]):
+            return NO_HITS
+        sizes = np.zeros(len(read), np.int64)
+        sizes[usable] = [rows.shape[1] for rows in known]
+        word, bare, spaced = np.concatenate(known, axis=1)
         begins = offsets(sizes)
         frequency = self._frequency[bare]
-        usable = np.flatnonzero(sizes)
         rarest = np.lexsort((frequency, np.repeat(np.arange(len(sizes)), sizes)))[begins[usable]]
 
         # One neighbour rules out most candidates. A lone token stands in as its own neighbour.
@@ -239,8 +244,12 @@ def ranges(starts: Ints, counts: Ints, steps: Ints | int = 1) -> Ints:
 
 
 def offsets(counts: Ints) -> Ints:
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
+    bounds = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=bounds[1:])
+    return bounds
 
 
-def _numbers(tokens: pl.Series, vocabulary: pl.Series) -> Ints:
-    return tokens.cast(pl.Enum(vocabulary)).to_physical().cast(pl.Int32).to_numpy()
+def numbered(texts: pl.Series) -> tuple[Ints, pl.Series]:
+    """Each text's position among the distinct ones, which are in the order of their first use."""
+    distinct = texts.unique(maintain_order=True)
+    return texts.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).to_numpy(), distinct

@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-Where = Literal["anywhere", "start", "whole"]
+from modeling.functions.index import Ints, Where
+from modeling.functions.labels import LabelSet, intern
+
 TABLE_SCHEMA = pl.Schema(
     {"name": pl.String(), "categories": pl.List(pl.Int32), "countries": pl.List(pl.String)}
 )
@@ -23,6 +26,10 @@ class Limits:
     exclude: tuple[str, ...] = ()  # words anywhere in a name
     exclude_names: tuple[str, ...] = ()  # whole names
     ignore_accents: bool = False
+
+    @property
+    def limited(self) -> bool:
+        return bool(self.countries or self.area or self.exclude or self.exclude_names)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +49,21 @@ class Pattern(Limits):
 class Lookup(Limits):
     rows: pl.DataFrame  # TABLE_SCHEMA; a row without countries holds everywhere
     where: Where = "whole"
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        """Of two rows with one name, the row made for the place's country comes first, and wins."""
+        return self.rows.sort(pl.col("countries").list.len() == 0, maintain_order=True)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Those of `table`."""
+        return self.table["name"].to_list()
+
+    @cached_property
+    def votes(self) -> tuple[Ints, list[LabelSet]]:
+        """Each row of `table` as a position among the distinct sets of categories, and those."""
+        return intern(self.table["categories"])
 
 
 @dataclass(frozen=True, kw_only=True)

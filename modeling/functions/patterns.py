@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 
 import numpy as np
@@ -24,6 +25,10 @@ _PIECE = re.compile(
 )
 _SETS_FLAGS = re.compile(r"\(\?[^:P<]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
+# Searching this many names takes about as long as compiling a pattern.
+FEW_NAMES = 2000
+# More patterns than this, as one, outgrow the engine's automaton and run ten times slower.
+PATTERNS_AS_ONE = 16
 
 
 def check(pattern: str) -> None:
@@ -40,19 +45,44 @@ def check(pattern: str) -> None:
         raise InputError("This pattern matches an empty name. Look for a stray |, ? or *.")
 
 
-def search(index: NameIndex, function: Pattern) -> Ints:
-    """The places whose name matches, as it is written or with its abbreviations spelled out."""
-    found = np.zeros(len(index), dtype=bool)
-    for rows, texts, bare, _ in _attempts(index, function, _candidates(index, function)):
-        exact = _rewrite(function.pattern, bare=bare)
+def search(index: NameIndex, functions: Sequence[Pattern]) -> list[Ints]:
+    """For each, the places whose name matches, as it is written or with its abbreviations spelled
+    out. Either all of them ignore accents, or none does."""
+    alone = len(functions) == 1 and len(index) > FEW_NAMES
+    attempts = [*_attempts(index, functions, _candidates(index, functions[0]) if alone else None)]
+    patterns = [function.pattern for function in functions]
+    found: list[list[Ints]] = [[np.zeros(0, np.intp)] * len(functions)]
+    for bare in {bare for _, _, bare, _ in attempts}:
+        names = pl.concat(
+            pl.DataFrame({"place": rows, "text": texts})
+            for rows, texts, without_accents, _ in attempts
+            if without_accents == bare
+        )
+        found.append(_matching(names, patterns, bare))
+    places = (np.sort(np.concatenate(parts)) for parts in zip(*found, strict=True))
+    return [some[np.diff(some, prepend=-1) != 0] for some in places]
+
+
+def _matching(names: pl.DataFrame, patterns: Sequence[str], bare: bool) -> list[Ints]:
+    """One search for any of the patterns leaves few names in which to look for each."""
+    text, exact = pl.col("text"), [_rewrite(pattern, bare=bare) for pattern in patterns]
+    if len(names) > FEW_NAMES and len(patterns) <= PATTERNS_AS_ONE:
         # A Unicode \b forces the engine off its fast automaton, so first narrow without it.
-        wider = _rewrite(function.pattern, bare=bare, boundaries=False)
-        names = pl.LazyFrame({"place": rows, "text": texts})
-        names = names.filter(pl.col("text").str.contains(wider)).collect(engine="streaming").lazy()
-        if wider != exact:
-            names = names.filter(pl.col("text").str.contains(exact))
-        found[names.select("place").collect(engine="streaming").to_series().to_numpy()] = True
-    return np.flatnonzero(found)
+        wider = [_rewrite(pattern, bare=bare, boundaries=False) for pattern in patterns]
+        if len(patterns) == 1:
+            names = names.lazy().filter(text.str.contains(wider[0])).collect(engine="streaming")
+            if wider == exact:
+                return [names["place"].to_numpy()]
+        elif not any("#" in one for one in wider):  # as a comment, it would hide those after it
+            any_of = text.str.contains("|".join(f"(?:{one})" for one in wider))
+            with suppress(pl.exceptions.ComputeError):  # too large, or two groups have one name
+                names = names.lazy().filter(any_of).collect(engine="streaming")
+    if len(names) > FEW_NAMES and (half := len(patterns) // 2):
+        return _matching(names, patterns[:half], bare) + _matching(names, patterns[half:], bare)
+    tests = names.lazy().select(text.str.contains(one).alias(f"{n}") for n, one in enumerate(exact))
+    hits = tests.collect(engine="streaming" if len(names) > FEW_NAMES else "in-memory")
+    places = names["place"].to_numpy()
+    return [places[column] for column in hits.to_numpy().T]
 
 
 def _candidates(index: NameIndex, function: Pattern) -> Ints | None:
@@ -74,7 +104,7 @@ def _candidates(index: NameIndex, function: Pattern) -> Ints | None:
 def spans(index: NameIndex, function: Pattern, places: Ints) -> tuple[Ints, Ints]:
     """The start and the length of the first match in each of these places' normalised names."""
     start, end = np.zeros((2, len(index)), dtype=np.int32)
-    for rows, texts, bare, written in _attempts(index, function, places):
+    for rows, texts, bare, written in _attempts(index, [function], places):
         marked = texts.str.replace(_rewrite(function.pattern, bare=bare), "\x02${0}\x02")
         parts = marked.str.split_exact("\x02", 2).struct.unnest()
         matched = parts.to_series(1).is_not_null()
@@ -87,7 +117,7 @@ def spans(index: NameIndex, function: Pattern, places: Ints) -> tuple[Ints, Ints
 
 
 def _attempts(
-    index: NameIndex, function: Pattern, places: Ints | None
+    index: NameIndex, functions: Sequence[Pattern], places: Ints | None
 ) -> Iterator[tuple[Ints, pl.Series, bool, bool]]:
     """Places, their texts, whether the pattern drops its accents, whether the text is as written.
 
@@ -95,11 +125,13 @@ def _attempts(
     """
     rows = np.arange(len(index)) if places is None else places
     short = rows[index.abbreviated[rows]]
-    if function.ignore_accents:
+    if ignore_accents := functions[0].ignore_accents:
         attempts = [(short, True, True), (rows, True, False)]
     else:
         unaccented, short_unaccented = (some[index.unaccented[some]] for some in (rows, short))
-        if _rewrite(function.pattern, bare=True) == _rewrite(function.pattern, bare=False):
+        if all(
+            _rewrite(f.pattern, bare=True) == _rewrite(f.pattern, bare=False) for f in functions
+        ):
             # Only spelling out can have put accents in such a pattern's way.
             unaccented = short_unaccented
         attempts = [(short_unaccented, True, True), (short, False, True)]
@@ -108,7 +140,7 @@ def _attempts(
         if len(some):
             texts = index.written if written else index.bare_text if bare else index.text
             texts = texts if len(some) == len(index) else texts.gather(some)
-            lose_accents = written and function.ignore_accents
+            lose_accents = written and ignore_accents
             yield some, strip_accents(texts) if lose_accents else texts, bare, written
 
 

@@ -12,7 +12,7 @@ from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.highlight import highlight
 from modeling.functions.index import Ints, Mask
 from modeling.functions.kinds import Function, Similarity
-from modeling.functions.matching import Matches, match
+from modeling.functions.matching import Matches
 from modeling.functions.sets import Sets
 
 Show = Literal["random", "new", "conflicting"]
@@ -31,7 +31,7 @@ def preview(
 ) -> dict[str, Any]:
     """`saved_as` names the saved function that this one would replace."""
     tally = evidence.tally
-    matched = match(evidence.index, function)
+    matched = evidence.names.match(function)
     found = _visible(evidence, matched)
     sets = Sets.of(found.sets, evidence.tree)
 
@@ -53,7 +53,7 @@ def preview(
     shuffle = _shuffle(found.place, seed)
     pool = {"random": np.ones_like(new), "new": new, "conflicting": conflicting}[show]
     return {
-        "places": int(np.count_nonzero(evidence.index.active)),
+        "places": int(np.count_nonzero(evidence.names.active)),
         "matches": len(matched.place),
         "newly_covered": int(new.sum()),
         "conflicts": int(conflicting.sum()),
@@ -98,7 +98,7 @@ def _first(rank: Ints, pool: Mask, count: int) -> Ints:
 
 
 def _points(evidence: Evidence, places: Ints, rank: Ints, conflicting: Mask) -> list[Any]:
-    table = evidence.index.places
+    table = evidence.names.places
     located = table["lat"].is_not_null().to_numpy()[places]
     rows = _first(rank, located, MAP_POINTS)
     points = table.select("lat", "lon")[places[rows]].with_columns(conflict=conflicting[rows])
@@ -108,15 +108,15 @@ def _points(evidence: Evidence, places: Ints, rank: Ints, conflicting: Mask) -> 
 def _examples(
     evidence: Evidence, function: Function, found: Matches, rows: Ints, saved_as: int | None
 ) -> Sequence[dict[str, Any]]:
-    index, tally, places = evidence.index, evidence.tally, found.place[rows]
-    names = index.places["name"].gather(places)
-    marked = highlight(names, *found.spans(rows), index.abbreviations)
+    table, tally, places = evidence.names.places, evidence.tally, found.place[rows]
+    names = table["name"].gather(places)
+    marked = highlight(names, *found.spans(rows), evidence.names.abbreviations)
     examples: list[dict[str, Any]] = [
         {
             "place": place,
             "name": names[i],
             "parts": marked[i],
-            "country": index.places["country"][place],
+            "country": table["country"][place],
             "labels": found.sets[found.label[rows[i]]],
             "imported": evidence.imported.at(place),
             "decided": evidence.reviewed.at(place) or evidence.audit.at(place),

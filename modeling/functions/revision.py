@@ -1,71 +1,172 @@
 """After an import, or with other abbreviations, only the names that changed are read again."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from modeling.functions.index import NameIndex
-from modeling.functions.kinds import Function, Keyword, Lookup, Pattern
-from modeling.functions.matching import Matches, match, phrases_of, read_ahead
-from modeling.text import changed_short_forms, normalize, strip_accents, tokenize
+from modeling.functions.index import Ints, Mask, NameIndex, offsets
+from modeling.functions.kinds import Crowd, Function, Keyword, Lookup, Pattern, Similarity
+from modeling.functions.matching import (
+    Matches,
+    allowed_by,
+    match,
+    match_all,
+    match_by_place,
+    phrases_of,
+)
+from modeling.functions.tokens import spelled
+from modeling.text import changed_short_forms, strip_accents, tokenize
 
 # All that a keyword, a pattern or a look-up can ask of a place.
 COLUMNS = ("name", "country", "lat", "lon", "retired")
+MOST_LAYERS = 4
 
 
-class Revision:
-    """`places` begin with those of the earlier index."""
+class Layer(NamedTuple):
+    part: NameIndex
+    places: Ints
+    """The number of each of its rows, in order."""
 
-    def __init__(
-        self, earlier: NameIndex, places: pl.DataFrame, abbreviations: Mapping[str, str]
-    ) -> None:
-        self._spellings = earlier.abbreviations, abbreviations
-        differs = (pl.col(name).ne_missing(earlier.places[name]) for name in COLUMNS)
-        self._shorts = pl.Series(changed_short_forms(*self._spellings), dtype=pl.String)
-        self._changed = np.ones(len(places), bool)
-        known = places.head(len(earlier)).select(pl.any_horizontal(differs))
-        self._changed[: len(earlier)] = known.to_series().to_numpy()
-        if len(self._shorts):
-            # Most short forms are also parts of other words, which the index can tell apart.
-            words = tokenize(strip_accents(self._shorts)).list.first().drop_nulls()
-            rows = np.flatnonzero(earlier.abbreviated | earlier.having(words))
-            holds = earlier.written.gather(rows).str.contains_any(self._shorts.to_list())
-            self._changed[rows[holds.to_numpy()]] = True
-        self._rows = np.flatnonzero(self._changed)
-        self._part = NameIndex(places.select(COLUMNS)[self._rows], abbreviations)
-        self.index = earlier.patched(places, self._rows, self._part)
 
-    def matches(
-        self, functions: Mapping[int, Function], earlier: Mapping[int, Matches]
-    ) -> dict[int, Matches]:
-        """Without spans, for those functions whose earlier matches hold for the other places."""
-        respelled = self._respelled(functions.values())
-        patchable = {
-            voter: function
+class Names:
+    """An index of all names, under smaller ones of those that have changed since it was made.
+
+    A place is active in at most one of these layers. Merging them takes ten times as long as a
+    search through each, so it waits until `index` is asked for.
+    """
+
+    def __init__(self, places: pl.DataFrame, layers: Sequence[Layer]) -> None:
+        self.places, self._layers = places, layers
+        self.abbreviations = layers[-1].part.abbreviations
+        self.active = self.allowed_by(Crowd())
+
+    @classmethod
+    def of(cls, index: NameIndex) -> "Names":
+        return cls(index.places, [Layer(index, np.arange(len(index)))])
+
+    def __len__(self) -> int:
+        return self.places.height
+
+    @property
+    def index(self) -> NameIndex:
+        (index, _), *upper = self._layers
+        for part, rows in upper:
+            index = index.patched(self.places, rows, part)
+        if upper:
+            self._layers = [Layer(index, np.arange(len(index)))]
+        return index
+
+    def allowed_by(self, function: Function) -> Mask:
+        (index, _), *upper = self._layers
+        allowed = np.pad(allowed_by(index, function), (0, len(self) - len(index)))
+        for part, rows in upper:
+            allowed[rows] = allowed_by(part, function)
+        return allowed
+
+    def match(self, function: Function) -> Matches:
+        if isinstance(function, Similarity | Crowd):
+            return match_by_place(self.places, function, self.allowed_by(function))
+        layers = self._layers
+        return _joined(layers, [match(layer.part, function) for layer in layers])
+
+    def match_all(self, functions: Mapping[int, Function]) -> dict[int, Matches]:
+        by_name = {voter: one for voter, one in functions.items() if reads_names(one)}
+        layers = self._layers
+        found = [dict(match_all(layer.part, by_name)) for layer in layers]
+        return {
+            voter: _joined(layers, [each[voter] for each in found])
+            if voter in by_name
+            else self.match(function)
             for voter, function in functions.items()
-            if voter in earlier
-            and isinstance(function, Keyword | Pattern | Lookup)
-            and respelled.isdisjoint(phrases_of(function))
         }
-        read_ahead(self._part, patchable.values())
-        return {voter: self._patched(earlier[voter], one) for voter, one in patchable.items()}
 
-    def _respelled(self, functions: Iterable[Function]) -> set[str]:
-        """The phrases that the abbreviations now turn into other words."""
-        if self._shorts.is_empty():
-            return set()
-        phrases = pl.Series(
-            [one for each in functions for one in phrases_of(each)], dtype=pl.String
-        )
-        phrases = phrases.filter(normalize(phrases).str.contains_any(self._shorts.to_list()))
-        before, after = (normalize(phrases, spelling) for spelling in self._spellings)
-        return set(phrases.filter(before != after))
+    def revised(
+        self, places: pl.DataFrame, abbreviations: Mapping[str, str], suspects: Ints
+    ) -> "Revision | None":
+        """None where a new index would be quicker. Of the places that it has, only the `suspects`
+        may differ in `places`."""
+        if not len(places) / 2 < len(self) <= len(places):
+            return None
+        changed = np.zeros(len(places), bool)
+        changed[len(self) :] = True
+        now, then = (frame.select(COLUMNS)[suspects] for frame in (places, self.places))
+        differs = now.select_seq(pl.any_horizontal(pl.col(c).ne_missing(then[c]) for c in COLUMNS))
+        changed[suspects] = differs.to_series().to_numpy()
+        if shorts := changed_short_forms(self.abbreviations, abbreviations):
+            # Most short forms are also parts of other words, which the index can tell apart.
+            words = tokenize(strip_accents(pl.Series(shorts))).list.first().drop_nulls()
+            for index, numbers in self._layers:
+                rows = np.flatnonzero(index.abbreviated | index.having(words))
+                holds = index.written.gather(rows).str.contains_any(shorts).to_numpy()
+                changed[numbers[rows[holds]]] = True
+        else:
+            abbreviations = self.abbreviations
+        if len(rows := np.flatnonzero(changed)) > len(places) / 2:
+            return None
+        layers = self._layers if len(self._layers) < MOST_LAYERS else Names.of(self.index)._layers
+        layers = [Layer(one.without(changed[at], abbreviations), at) for one, at in layers]
+        part = Layer(NameIndex(places.select(COLUMNS)[rows], abbreviations), rows)
+        names = Names(places, [*layers, part] if len(rows) else layers)
+        return Revision(names, part, self.abbreviations)
 
-    def _patched(self, earlier: Matches, function: Function) -> Matches:
-        found, kept = match(self._part, function), ~self._changed[earlier.place]
-        place, label = earlier.place[kept], earlier.label[kept]
-        if len(found.place):
-            at = place.searchsorted(rows := self._rows[found.place])
-            place, label = np.insert(place, at, rows), np.insert(label, at, found.label)
-        return Matches(place, label, found.sets)
+
+@dataclass(frozen=True)
+class Revision:
+    names: Names
+    changed: Layer
+    _spelled_with: Mapping[str, str]
+
+    def holding(self, functions: Mapping[int, Function]) -> dict[int, Function]:
+        """Those that vote as before on the places that have not changed."""
+        by_name = {voter: one for voter, one in functions.items() if reads_names(one)}
+        if self._spelled_with is self.names.abbreviations:
+            return by_name
+        phrases = [phrase for function in by_name.values() for phrase in phrases_of(function)]
+        spellings = self._spelled_with, self.names.abbreviations
+        before, after = (spelled(phrases, spelling) for spelling in spellings)
+        respelled = {
+            p for p, one, other in zip(phrases, before, after, strict=True) if one != other
+        }
+        return {
+            voter: one for voter, one in by_name.items() if respelled.isdisjoint(phrases_of(one))
+        }
+
+    def matches(self, functions: Mapping[int, Function]) -> dict[int, Matches]:
+        """On the changed places, for those of the functions that vote on any."""
+        index, places = self.changed
+        return {
+            voter: replace(found, place=places[found.place])
+            for voter, found in (match_all(index, functions) if len(places) else ())
+            if len(found.place)
+        }
+
+
+def reads_names(function: Function) -> bool:
+    """Whether its vote on a place depends on nothing but that place's COLUMNS."""
+    return isinstance(function, Keyword | Pattern | Lookup)
+
+
+def _joined(layers: Sequence[Layer], parts: Sequence[Matches]) -> Matches:
+    if len(parts) == 1:
+        return parts[0]
+    place = np.concatenate(
+        [one.places[part.place] for one, part in zip(layers, parts, strict=True)]
+    )
+    order, bounds = (
+        np.argsort(place, kind="stable"),
+        offsets(np.array([len(p.place) for p in parts])),
+    )
+
+    def spans(rows: Ints) -> tuple[Ints, Ints]:
+        found, source = np.zeros((2, len(rows)), np.int64), order[rows]
+        for part, start, end in zip(parts, bounds, bounds[1:], strict=False):
+            if (its := (source >= start) & (source < end)).any():
+                found[:, its] = part.spans(source[its] - start)
+        return found[0], found[1]
+
+    label = np.concatenate([part.label for part in parts])
+    hits = [*map(sum, zip(*(part.keyword_hits for part in parts), strict=True))]
+    return Matches(place[order], label[order], parts[0].sets, spans, hits)

@@ -30,10 +30,14 @@ class Sets:
 
     @classmethod
     def of(cls, sets: Sequence[LabelSet], tree: Tree) -> "Sets":
-        lineage = {c: {c, *tree.ancestors(c)} for c in set(chain(*sets))}
-        closed = [sorted(set().union(*map(lineage.__getitem__, one))) for one in sets]
-        members = np.fromiter(chain(*closed), np.int64)
-        return cls(list(sets), members, np.fromiter(map(len, closed), np.int64))
+        stated, counts = _flat(sets)
+        distinct, position = np.unique(stated, return_inverse=True)
+        lineages, depths = _flat([(one, *tree.ancestors(one)) for one in distinct.tolist()])
+        members = lineages[ranges(offsets(depths)[position], depths[position])]
+        owner = np.repeat(np.arange(len(sets)), counts).repeat(depths[position])
+        keys = np.sort(owner << 32 | members)
+        keys = keys[np.diff(keys, prepend=-1) != 0]
+        return cls(list(sets), keys & 0xFFFFFFFF, np.bincount(keys >> 32, minlength=len(sets)))
 
     def __len__(self) -> int:
         return len(self.stated)
@@ -88,8 +92,11 @@ class Sets:
 
     @cached_property
     def _as_stated(self) -> tuple[Ints, Ints]:
-        members = np.fromiter(chain(*self.stated), np.int64)
-        return members, np.fromiter(map(len, self.stated), np.int64)
+        return _flat(self.stated)
+
+
+def _flat(sets: Sequence[LabelSet]) -> tuple[Ints, Ints]:
+    return np.fromiter(chain(*sets), np.int64), np.fromiter(map(len, sets), np.int64)
 
 
 def totals(keys: Ints, amounts: Ints) -> Counter[int]:

@@ -8,7 +8,7 @@ import polars as pl
 from modeling.functions.index import NameIndex
 from modeling.functions.kinds import Crowd, Function
 from modeling.functions.labels import as_lists
-from modeling.functions.matching import Matches, match, read_ahead
+from modeling.functions.matching import Matches, match, match_all
 from modeling.progress import Progress, silent
 
 IMPORTED = 0
@@ -35,12 +35,13 @@ def collect_votes(
     imported = {v: f for v, f in functions.items() if isinstance(f, Crowd) and f.answers is None}
     parts = [_votes(IMPORTED, match(index, one)) for one in imported.values() or [Crowd()]]
     parts = [pl.concat(parts).unique("place", maintain_order=True)]
-    read_ahead(index, functions.values())
-    for done, (voter, function) in enumerate(functions.items()):
-        progress("applying functions", done / len(functions))
-        if voter not in imported and len((matches := match(index, function)).place):
-            parts.append(_votes(voter, matches))
-    return pl.concat(parts, rechunk=True)
+    others = {voter: function for voter, function in functions.items() if voter not in imported}
+    found = {}
+    for done, (voter, matches) in enumerate(match_all(index, others)):
+        progress("applying functions", done / len(others))
+        if len(matches.place):
+            found[voter] = _votes(voter, matches)
+    return pl.concat([*parts, *(found[voter] for voter in others if voter in found)], rechunk=True)
 
 
 def _votes(voter: int, matches: Matches) -> pl.DataFrame:

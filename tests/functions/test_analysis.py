@@ -15,6 +15,7 @@ from modeling.functions.index import NameIndex
 from modeling.functions.kinds import Keyword
 from modeling.functions.matching import Matches, match
 from modeling.functions.preview import preview
+from modeling.functions.revision import Names
 from modeling.tree import Tree
 from tests.functions.samples import places_of
 
@@ -29,11 +30,13 @@ def keyword(label, *keywords):
 def evidence_of(rows, functions=(), reviewed=(), audit=()):
     places = places_of(*({"name": name, "categories": known} for name, *known in rows))
     index = NameIndex(places)
-    tally = Tally(len(index), {i: match(index, f) for i, f in enumerate(functions, 1)}, TREE)
+    tally = Tally.of(len(index), {i: match(index, f) for i, f in enumerate(functions, 1)}, TREE)
     schema = {"place": pl.UInt32, "categories": pl.List(pl.Int32)}
     decided = [pl.DataFrame(list(d), schema=schema, orient="row") for d in (reviewed, audit)]
     frames = [places.with_row_index("place"), *decided]
-    return Evidence(index, TREE, tally, *(Labelling.of(f, len(index), TREE) for f in frames))
+    return Evidence(
+        Names.of(index), TREE, tally, *(Labelling.of(f, len(index), TREE) for f in frames)
+    )
 
 
 @settings(derandomize=True, deadline=None, max_examples=60)
@@ -50,7 +53,10 @@ def test_coverage_overlap_and_conflict_equal_snorkels(matrix):
         voter: Matches(np.flatnonzero(column >= 0), column[column >= 0], [(0,), (1,), (2,)])
         for voter, column in enumerate(matrix.T)
     }
-    tally, snorkel = Tally(len(matrix), matches, Tree(dict.fromkeys(range(3)))), LFAnalysis(matrix)
+    tally, snorkel = (
+        Tally.of(len(matrix), matches, Tree(dict.fromkeys(range(3)))),
+        LFAnalysis(matrix),
+    )
     rows = [tally.total, *tally.by_function.values()]
     ours = np.array([[c.covered, c.overlap, c.conflict] for c in rows]) / len(matrix)
     total = [snorkel.label_coverage(), snorkel.label_overlap(), snorkel.label_conflict()]
@@ -62,10 +68,14 @@ def test_a_tally_made_from_an_earlier_one_equals_one_made_afresh():
     index = NameIndex(places_of("ramen shop", "ramen bar", "bar pub", "clinic bar", "pub"))
     labels = {"shop": FOOD, "ramen": RAMEN, "bar": BAR, "pub": BAR, "clinic": HEALTH}
     found = {word: match(index, keyword(label, word)) for word, label in labels.items()}
-    tally = None
-    for step in ("ramen bar pub", "shop bar pub clinic", "ramen bar", "clinic pub bar ramen", ""):
-        matches = {voter: found[word] for voter, word in enumerate(step.split(), 1)}
-        tally, fresh = Tally(len(index), matches, TREE, tally), Tally(len(index), matches, TREE)
+    flat = Tree(dict.fromkeys(TREE.parents))
+    tally, before = Tally.of(len(index), {}, TREE), {}
+    steps = "ramen bar pub", "shop bar pub clinic", "ramen bar", "clinic pub bar ramen", ""
+    for step, tree in zip(steps, (TREE, TREE, flat, TREE, flat), strict=True):
+        words = dict(enumerate(step.split(), 1))
+        new, gone = dict(words.items() - before.items()), dict(before.items() - words.items())
+        tally = tally.revised(len(index), {v: found[w] for v, w in new.items()}, tree, gone)
+        fresh, before = Tally.of(len(index), {v: found[w] for v, w in words.items()}, tree), words
         assert (tally.by_function, tally.by_category) == (fresh.by_function, fresh.by_category)
         assert (tally.voter.tolist(), tally.total) == (fresh.voter.tolist(), fresh.total)
 

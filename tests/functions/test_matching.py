@@ -11,7 +11,7 @@ from modeling.functions.files import votes_from_objects
 from modeling.functions.highlight import highlight
 from modeling.functions.index import NameIndex
 from modeling.functions.kinds import TABLE_SCHEMA, Keyword, Lookup, Pattern, Similarity
-from modeling.functions.matching import match
+from modeling.functions.matching import match, match_all
 from modeling.functions.votes import IMPORTED
 from modeling.text import normalize, strip_accents
 from tests.functions.samples import matched, places_of
@@ -196,3 +196,24 @@ def test_a_pattern_finds_among_many_names_what_it_finds_in_each_alone(ignore_acc
         function = Pattern(labels=(1,), pattern=text, ignore_accents=ignore_accents)
         alone = match(few, function).place
         assert len(alone) and match(many, function).place.tolist() == (alone * 151).tolist(), text
+
+
+@pytest.mark.parametrize("few_names", [2, 2000])
+def test_functions_that_search_together_find_what_each_finds_alone(monkeypatch, few_names):
+    names = ["Chợ Lớn 24", "Cho Lon", "UBND xã", "bar bar", "Sky Bar #1", "寿司 bar", "Hòa", ""]
+    index = NameIndex(places_of(*({"name": name} for name in names)), UBND)
+    texts = ["chợ", r"\bbar$", r"\d+", "^ủy ban", "^ubnd", "(?x) sky # a comment", "(?P<a>寿)", "#"]
+    functions = [
+        *(pattern(text, ignore_accents=bare) for text in texts * 3 for bare in (False, True)),
+        *(keyword("bar", "sky bar", where=where) for where in ("anywhere", "start", "anywhere")),
+        *(keyword("chợ", "xã"), keyword("none"), keyword("bar", "hoà", exclude=("sky",))),
+    ]
+
+    def said(found):
+        spans = found.spans(np.arange(len(found.place)))
+        return [*map(list, (found.place, *spans, found.keyword_hits))]
+
+    alone = {voter: said(match(index, one)) for voter, one in enumerate(functions)}
+    monkeypatch.setattr(patterns, "FEW_NAMES", few_names)
+    together = match_all(index, dict(enumerate(functions)))
+    assert {voter: said(found) for voter, found in together} == alone

@@ -1,11 +1,14 @@
+import numpy as np
 import polars as pl
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from modeling.functions.analysis import Tally
 from modeling.functions.index import NameIndex
 from modeling.functions.kinds import TABLE_SCHEMA, Keyword, Lookup, Pattern
 from modeling.functions.matching import match
-from modeling.functions.revision import Revision
+from modeling.functions.revision import Names
+from modeling.tree import Tree
 
 WORDS = ["đh", "dh", "đại học", "Dai", "học", "st", "St.", "street", "寿司", "bar"]
 SCHEMA = {"name": str, "country": str, "retired": bool}
@@ -19,6 +22,7 @@ FUNCTIONS = dict(
             Keyword(labels=(1,), keywords=("st",), where="start"),
             Keyword(labels=(1,), keywords=("bar", "học"), exclude=("dh",), countries=("VN",)),
             Pattern(labels=(1,), pattern=r"\bhọc$|^street"),
+            Pattern(labels=(2,), pattern=r"st\b", exclude_names=("st",)),
             Lookup(
                 rows=pl.DataFrame(
                     [("bar", [1], []), ("street", [2], [])], TABLE_SCHEMA, orient="row"
@@ -34,30 +38,46 @@ def frame_of(rows):
     return pl.DataFrame(rows, SCHEMA, orient="row").with_columns(lat=0.0, lon=0.0)
 
 
-def votes(matches):
-    return [(place, matches.sets[n]) for place, n in zip(matches.place, matches.label, strict=True)]
+def said(matches):
+    sets, spans = [matches.sets[n] for n in matches.label], matches.spans(matches.place.argsort())
+    return [*map(list, (matches.place, sets, *spans, matches.keyword_hits))]
 
 
-@settings(max_examples=40)
-@given(
-    before=st.lists(places, min_size=3, max_size=6),
-    changed=st.dictionaries(st.integers(0, 2), places, max_size=2),
-    added=st.lists(places, max_size=2),
-    old=spellings,
-    new=st.none() | spellings,
+def votes(tally):
+    sets = [tally.sets[n] for n in tally.label]
+    return list(tally.place), list(tally.voter), sets, tally.by_function
+
+
+changes = st.tuples(
+    st.dictionaries(st.integers(0, 7), places, max_size=2),
+    st.lists(places, max_size=2),
+    st.none() | spellings,
 )
-def test_a_revised_index_finds_what_a_new_one_does(before, changed, added, old, new):
-    earlier, new = NameIndex(frame_of(before), old), old if new is None else new
-    held = {voter: match(earlier, function) for voter, function in FUNCTIONS.items()}
-    now = frame_of([changed.get(n, place) for n, place in enumerate(before)] + added)
 
-    revision, afresh = Revision(earlier, now, new), NameIndex(now, new)
-    patched = revision.matches(FUNCTIONS, held)
 
-    assert 3 in patched
+@settings(max_examples=15)
+@given(
+    st.lists(places, min_size=8, max_size=8), spellings, st.lists(changes, min_size=1, max_size=5)
+)
+def test_revised_names_find_what_a_new_index_does(rows, spelling, steps):
+    rows = rows + [("", None, False)] * 30  # or else it would rather start again
+    tree, names = Tree({1: None, 2: None}), Names.of(NameIndex(frame_of(rows), spelling))
+    tally = Tally.of(len(rows), names.match_all(FUNCTIONS), tree)
+
+    for changed, added, respelling in steps:
+        rows = [changed.get(n, place) for n, place in enumerate(rows)] + added
+        spelling = spelling if respelling is None else respelling
+        revision = names.revised(frame_of(rows), spelling, np.array(list(changed), int))
+        names, holding = revision.names, revision.holding(FUNCTIONS)
+        again = {voter: one for voter, one in FUNCTIONS.items() if voter not in holding}
+        found = names.match_all(again) | revision.matches(holding)
+        tally = tally.revised(len(rows), found, tree, again, revision.changed.places)
+
+        afresh = NameIndex(frame_of(rows), spelling)
+        expected = {voter: match(afresh, function) for voter, function in FUNCTIONS.items()}
+        assert 3 in holding
+        assert votes(tally) == votes(Tally.of(len(rows), expected, tree))
+        for voter, function in FUNCTIONS.items():
+            assert said(names.match(function)) == said(expected[voter])
     for voter, function in FUNCTIONS.items():
-        found, expected = match(revision.index, function), match(afresh, function)
-        assert votes(found) == votes(patched.get(voter, found)) == votes(expected)
-        rows = found.place.argsort()
-        assert [*map(list, found.spans(rows))] == [*map(list, expected.spans(rows))]
-        assert votes(match(earlier, function)) == votes(held[voter])
+        assert said(match(names.index, function)) == said(expected[voter])

@@ -1,7 +1,8 @@
 """Many rows at once, past the ORM."""
 
+import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -26,6 +27,27 @@ class Joined(models.Aggregate):
         function = "GROUP_CONCAT" if connection.vendor == "sqlite" else "STRING_AGG"
         text: models.TextField[str, str] = models.TextField()
         super().__init__(Cast(column, text), function=function, output_field=text)
+
+
+class Listed(models.Func):
+    """A column of all the rows as one JSON text. `frame_of` reads a row of these.
+
+    That is quicker than fetching rows, and other threads can work while the database writes it.
+    """
+
+    template = "CAST(%(function)s(%(expressions)s) AS TEXT)"
+
+    def __init__(self, column: object) -> None:
+        function = "JSON_GROUP_ARRAY" if connection.vendor == "sqlite" else "JSON_AGG"
+        super().__init__(column, function=function, output_field=models.TextField())
+
+
+def frame_of(listed: Iterable[str | None], schema: Mapping[str, Any]) -> pl.DataFrame:
+    """The rows are in no particular order."""
+    pairs = zip(schema.items(), listed, strict=True)
+    return pl.DataFrame(
+        [pl.Series(name, json.loads(text or "[]"), kind) for (name, kind), text in pairs]
+    )
 
 
 @contextmanager

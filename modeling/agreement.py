@@ -23,15 +23,17 @@ def _numbered(column: str) -> pl.Expr:
     return pl.col(column).rank("dense").cast(pl.Int64) - 1
 
 
-class Agreement:
-    """Over `answers` (place, annotator, categories), each annotator at most once for a place.
+def comparable(answers: pl.DataFrame) -> pl.DataFrame:
+    """An answer with no categories is no answer, and a place that only one answered is left out."""
+    given = answers.filter(pl.col("categories").list.len() > 0)
+    return given.filter(pl.len().over("place") > 1)
 
-    An answer with no categories is no answer, and a place that only one answered is left out.
-    """
+
+class Agreement:
+    """Over the `comparable` answers (place, annotator, categories), one a place and annotator."""
 
     def __init__(self, answers: pl.DataFrame) -> None:
-        given = answers.filter(pl.col("categories").list.len() > 0)
-        self.answers = given.filter(pl.len().over("place") > 1)
+        self.answers = comparable(answers)
         self.places: int = self.answers["place"].n_unique()
         self._sets = (
             self.answers.select("categories").unique().sort("categories").with_row_index("set")

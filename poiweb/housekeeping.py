@@ -7,6 +7,8 @@ from pathlib import Path
 from django.conf import settings
 
 from labeling.gold.drafts import sweep
+from labeling.gold.gate import settle_passed
+from labeling.gold.models import Annotator
 from labeling.jobs import broker, calls, recovery, workers
 from labeling.jobs.models import Job, Worker
 from labeling.places.importing import discard_unpublished
@@ -27,6 +29,7 @@ def tidy() -> None:
     broker.prune()
     claims.forget_old()
     sweep()
+    settle_passed(Annotator.objects.all())
     for folder in scratch_of("").glob("*"):
         if not Worker.objects.filter(name=folder.name).exists():
             shutil.rmtree(folder, ignore_errors=True)

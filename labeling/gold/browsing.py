@@ -9,8 +9,10 @@ from django.core.paginator import Page, Paginator
 from labeling.gold.blindness import look
 from labeling.gold.gate import reference_of
 from labeling.gold.models import GoldSet
-from labeling.gold.report import agreement_of, answers_of, numbers_in
+from labeling.gold.report import answers_of, counted
+from labeling.gold.services import numbers_in
 from labeling.places.snapshot import snapshot_of
+from modeling.agreement import Agreement, comparable
 from modeling.text import fold
 
 PAGE_SIZE = 50
@@ -49,15 +51,16 @@ def find_places(
     elif compared or annotator or category or differ:
         people = gold_set.annotators.all()
         people = people.filter(name__in=annotator) if annotator else people
-        answers = answers_of(gold_set.project, people)
-        agreement = agreement_of(answers, everyone)
-        kept = agreement.answers
+        answers = counted(answers_of(gold_set.project, people), everyone)
+        kept = comparable(answers)
         if differ:
             kept = kept.filter(pl.col("categories").n_unique().over("place") > 1)
         if len(category) == 1:
             kept = kept.filter(pl.col("categories").list.contains(category[0]))
         elif category:
-            confused = agreement.confusions().filter(first=min(category), second=max(category))
+            confused = (
+                Agreement(answers).confusions().filter(first=min(category), second=max(category))
+            )
             kept = confused.select(place="places").explode("place")
         found = found.join(kept, on="place", how="semi")
     return Paginator(found.sort("number")["place"].to_list(), PAGE_SIZE).get_page(page)

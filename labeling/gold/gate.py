@@ -11,9 +11,10 @@ from django.utils import timezone
 
 from labeling.errors import Conflict
 from labeling.gold.annotating import annotator_in, has_work, is_on_duty
-from labeling.gold.models import SCORES, Annotator, GoldSet, Round, Task
-from labeling.gold.services import labels_now
-from labeling.gold.settling import batches, settle
+from labeling.gold.models import SCORES, Annotator, GoldSet, Status, Task
+from labeling.gold.services import labels_in
+from labeling.gold.settling import batches, settle, settle_in_batches
+from labeling.projects.taxonomy import taxonomy_of
 from modeling.agreement import against
 
 DECOYS = 3
@@ -24,12 +25,29 @@ ROUNDING = 1e-9
 def reference_of(gold_set: GoldSet) -> pl.DataFrame:
     """The reference labels, with the id of each `GoldPlace` as its `place`."""
     labelled = gold_set.places.filter(SCORES, reference__in=[True])
-    return labels_now(gold_set.project, labelled.values_list("pk", "categories"))
+    return taxonomy_of(gold_set.project).follow_labels(labels_in(labelled, "pk"))
+
+
+def hand_in(gold_set: GoldSet, user: User) -> None:
+    """Makes their answers final and measures them. Then they count, or come back for revision."""
+    _measure(gold_set, user)
+    settle_passed(gold_set.annotators.filter(user=user))
+
+
+def settle_passed(annotators: QuerySet[Annotator]) -> None:
+    """After the gate's transaction, since it may be thousands of places. Until then they wait.
+
+    Housekeeping calls this too, for a hand-in that was interrupted.
+    """
+    for annotator in annotators.filter(unsettled=True, gold_set__status=Status.LIVE):
+        given = annotator.tasks.filter(state=Task.State.ANSWERED)
+        settle_in_batches(annotator.gold_set, sorted(given.values_list("gold_place", flat=True)))
+        annotator.unsettled = False
+        annotator.save(update_fields=["unsettled"])
 
 
 @transaction.atomic
-def hand_in(gold_set: GoldSet, user: User) -> Round:
-    """Makes their answers final and measures them. Then they count, or come back for revision."""
+def _measure(gold_set: GoldSet, user: User) -> None:
     gold_set.lock()
     annotator = annotator_in(gold_set, user)
     if annotator.counts or not is_on_duty(annotator):
@@ -45,15 +63,14 @@ def hand_in(gold_set: GoldSet, user: User) -> Round:
     bar = gold_set.gate - ROUNDING
     weak = scores.filter(pl.col("f1") < bar).sort("f1", "category")["category"].to_list()
     annotator.counts, annotator.locked_at = f1 >= bar, timezone.now()
-    annotator.save(update_fields=["counts", "locked_at"])
-    if annotator.counts:
-        settle(gold_set, gold_set.places.filter(pk__in=given.values("gold_place")))
-    else:
+    annotator.unsettled = annotator.counts
+    annotator.save(update_fields=["counts", "unsettled", "locked_at"])
+    if not annotator.counts:
         for batch in batches(_to_revise(annotator, answers, reference, weak)):
             given.filter(gold_place__in=batch).update(
                 state=Task.State.REVISE, at=annotator.locked_at
             )
-    return annotator.rounds.create(
+    annotator.rounds.create(
         number=annotator.rounds.count() + 1,
         f1=f1,
         places=reference.height,
@@ -85,8 +102,7 @@ def measure_leaver(annotator: Annotator) -> None:
 
 
 def _answers(gold_set: GoldSet, tasks: QuerySet[Task]) -> pl.DataFrame:
-    labels = tasks.order_by("pk").values_list("gold_place", "categories")
-    return labels_now(gold_set.project, labels)
+    return taxonomy_of(gold_set.project).follow_labels(labels_in(tasks, "gold_place"))
 
 
 def _to_revise(

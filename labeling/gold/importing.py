@@ -9,15 +9,14 @@ from typing import TypedDict
 import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
+from django.db.models import QuerySet
 
-from labeling.bulk import batch, insert_in_batches
+from labeling.bulk import insert_in_batches
 from labeling.errors import Conflict
 from labeling.gold.drafts import drafting, publish
 from labeling.gold.models import GoldPlace, GoldSet, Status, Task
-from labeling.gold.report import numbers_in
-from labeling.gold.settling import batches, keep_version, next_version, settle, store
+from labeling.gold.services import labels_in, numbers_in
+from labeling.gold.settling import batches, keep_version, next_version, settle_in_batches, store
 from labeling.log.services import log
 from labeling.places.labels import read_labels
 from labeling.projects.models import Project
@@ -29,7 +28,7 @@ from modeling.progress import Progress, silent
 KINDS = ["reviewed", "gold", "annotations"]
 MAX_NAME = 150
 DECIDED = GoldPlace.State.DECIDED
-# As the database gives a stored label back.
+# As the ORM writes it, since agreement groups answers by their text.
 AS_JSON = pl.format("[{}]", pl.col("categories").cast(pl.List(pl.String)).list.join(", "))
 
 
@@ -121,8 +120,7 @@ def _unlike(
     rows: pl.DataFrame, stored: QuerySet[GoldPlace] | QuerySet[Task], id: str
 ) -> pl.DataFrame:
     """The rows whose label is not stored just so. A corrected file then has little to write."""
-    found = list(stored.values_list(id, Cast("categories", TextField())))
-    same = pl.DataFrame(found, {"gold_place_id": pl.UInt32, "text": pl.String}, orient="row")
+    same = labels_in(stored, id).rename({"place": "gold_place_id"})
     return rows.join(same, on=same.columns, how="anti", maintain_order="left")
 
 
@@ -140,7 +138,7 @@ def _add_answers(gold_set: GoldSet, rows: pl.DataFrame, progress: Progress) -> N
     for name in names.filter(names.str.len_chars() > MAX_NAME).head(1):
         raise InputError(f"The annotator {name[:40]!r}… has over {MAX_NAME} characters.")
     _add_places(gold_set, rows.select("place").unique(), progress)
-    rows = rows.join(_ids(gold_set), on="place").sort("annotator", "gold_place_id")
+    rows = rows.join(_ids(gold_set), on="place").sort("annotator")
     changed = []
     for (name,), answers in rows.group_by("annotator", maintain_order=True):
         annotator, new = gold_set.annotators.get_or_create(name=name, counts=True)
@@ -152,9 +150,7 @@ def _add_answers(gold_set: GoldSet, rows: pl.DataFrame, progress: Progress) -> N
             answers.select("gold_place_id", categories="text", annotator_id=annotator.pk)
         )
     tasks = pl.concat(changed).with_columns(state=pl.lit(Task.State.ANSWERED.value))
+    # Place by place, so that a batch touches few pages of the indexes.
+    tasks = tasks.sort("gold_place_id", maintain_order=True)
     insert_in_batches(Task, tasks, partial(progress, "Saving answers"))
-    parts = list(batches(tasks["gold_place_id"].unique().sort().to_list()))
-    for number, ids in enumerate(parts):
-        progress("Comparing answers", number / len(parts))
-        with batch():
-            settle(gold_set, GoldPlace.objects.filter(pk__in=ids))
+    settle_in_batches(gold_set, tasks["gold_place_id"].unique().sort().to_list(), progress)

@@ -104,6 +104,9 @@ class Annotator(models.Model):
     guideline = models.BooleanField(default=False, help_text="Labels the reference places first.")
     main = models.BooleanField(default=False, help_text="Takes part in the main phase.")
     counts = models.BooleanField(default=False, help_text="Has passed the gate, or needs none.")
+    unsettled = models.BooleanField(
+        default=False, help_text="Has just passed, and their places are still being settled."
+    )
     removed = models.BooleanField(default=False)
     locked_at = models.DateTimeField(
         auto_now_add=True, help_text="Answers given before this can no longer be changed."

@@ -10,6 +10,7 @@ from django.db.models.functions import Cast
 from labeling.bulk import Joined
 from labeling.gold.gate import reference_of
 from labeling.gold.models import Annotator, GoldPlace, GoldSet, Task
+from labeling.gold.services import numbers_in
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import Label, taxonomy_of
 from modeling.agreement import Agreement, against
@@ -96,16 +97,9 @@ def answers_of(
     return answers.filter(pl.col("place").is_in(numbers_in(visible, id="pk")["id"].implode()))
 
 
-def numbers_in(places: QuerySet[GoldPlace], **columns: str) -> pl.DataFrame:
-    """Columns of whole numbers, several times quicker than row by row."""
-    texts = places.aggregate(**{f"all_{name}": Joined(one) for name, one in columns.items()})
-    joined = pl.DataFrame([[*texts.values()]], dict.fromkeys(columns, pl.String), orient="row")
-    return joined.select(pl.all().str.split(",").explode().cast(pl.UInt32)).drop_nulls()
-
-
-def agreement_of(answers: pl.DataFrame, everyone: bool) -> Agreement:
+def counted(answers: pl.DataFrame, everyone: bool) -> pl.DataFrame:
     """`everyone` takes in the annotators whose answers do not count yet."""
-    return Agreement(answers if everyone else answers.filter("counts"))
+    return answers if everyone else answers.filter("counts")
 
 
 def figures(project: Project, agreement: Agreement) -> Figures:
@@ -136,7 +130,7 @@ def set_figures(
     reference = reference_of(gold_set)
     on_reference = answers.join(reference, on="place", how="semi")
     return {
-        **figures(gold_set.project, agreement_of(answers, everyone)),
+        **figures(gold_set.project, Agreement(counted(answers, everyone))),
         "name": gold_set.name,
         "annotators": [one.name for one in annotators if one.counts or everyone],
         "gate": gold_set.gate,

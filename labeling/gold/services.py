@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from numpy.typing import NDArray
 
-from labeling.gold.models import Annotator, GoldPlace, GoldSet, Version
+from labeling.bulk import Listed, frame_of
+from labeling.gold.models import Annotator, GoldPlace, GoldSet, Task, Version
 from labeling.prepared import prepared
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
@@ -20,6 +22,11 @@ Places = NDArray[np.uint32]
 LABELS = pl.Schema({"place": pl.UInt32(), "categories": pl.List(pl.Int32)})
 
 _places: Memo[Places] = Memo(owners=32)
+
+
+def numbers_in(places: QuerySet[GoldPlace], **columns: str) -> pl.DataFrame:
+    [listed] = places.values_list(*map(Listed, columns.values()))
+    return frame_of(listed, dict.fromkeys(columns, pl.UInt32))
 
 
 def places_of(project: Project, sets: QuerySet[GoldSet]) -> Places:
@@ -33,8 +40,10 @@ def _with_sizes(sets: QuerySet[GoldSet]) -> QuerySet[GoldSet, tuple[int, int]]:
 
 def _places_in(project: Project, sizes: dict[int, int]) -> Places:
     def read() -> Places:
-        found = GoldPlace.objects.filter(gold_set__in=sizes).values_list("place", flat=True)
-        return np.unique(np.fromiter(found, np.uint32))
+        if not sizes:
+            return np.zeros(0, np.uint32)
+        found = numbers_in(GoldPlace.objects.filter(gold_set__in=sizes), place="place")
+        return found["place"].unique().sort().to_numpy(writable=True)
 
     # A set only ever gains places, so its size tells whether they have changed.
     return _places.get((project.uid, *sizes), tuple(sizes.values()), read)
@@ -96,6 +105,15 @@ def gold_for_export(project: Project, culture: str = "", by: User | None = None)
             raise PermissionDenied("You are still annotating these places, so cannot see them.")
         version.gold_set.seen_by.add(by)
     return labels
+
+
+def labels_in(rows: QuerySet[GoldPlace] | QuerySet[Task], place: str) -> pl.DataFrame:
+    """As they are stored, with that field as the `place`, and in the order of their rows."""
+    [listed] = rows.values_list(*map(Listed, ("pk", place, Cast("categories", TextField()))))
+    found = frame_of(listed, {"pk": pl.Int64, "place": LABELS["place"], "text": pl.String})
+    return found.sort("pk").select(
+        "place", categories=pl.col("text").str.json_decode(LABELS["categories"])
+    )
 
 
 def labels_now(project: Project, labels: Iterable[tuple[int, list[int] | None]]) -> pl.DataFrame:

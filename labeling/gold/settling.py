@@ -9,11 +9,20 @@ from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
-from labeling.bulk import MOST_PARAMETERS, Joined, update
+from labeling.bulk import MOST_PARAMETERS, Joined, batch, update
 from labeling.errors import Conflict
-from labeling.gold.models import GUIDELINE_ANNOTATORS, SCORES, GoldPlace, GoldSet, Task, Version
+from labeling.gold.models import (
+    GUIDELINE_ANNOTATORS,
+    SCORES,
+    GoldPlace,
+    GoldSet,
+    Status,
+    Task,
+    Version,
+)
 from labeling.log.services import log
 from labeling.projects.taxonomy import taxonomy_of
+from modeling.progress import Progress, silent
 
 State = GoldPlace.State
 Label = tuple[int, ...]
@@ -51,21 +60,39 @@ def settle(gold_set: GoldSet, places: QuerySet[GoldPlace]) -> None:
     current = cache(lambda answer: tuple(taxonomy.current(answer)))
 
     @cache
-    def outcome_of(given: str | None, reference: bool) -> tuple[State, Label]:
+    def outcome_of(given: str | None, reference: bool) -> tuple[str, str | None]:
         labels = [current(tuple(one)) for one in json.loads(f"[{given or ''}]")]
-        return outcome(labels, GUIDELINE_ANNOTATORS if reference else gold_set.overlap)
+        state, label = outcome(labels, GUIDELINE_ANNOTATORS if reference else gold_set.overlap)
+        return state.value, _as_json(label)
 
-    rows = places.exclude(state=State.DECIDED).values_list("pk", Subquery(answers), "reference")
-    store((id, *outcome_of(given, reference)) for id, given, reference in rows)
+    rows = places.exclude(state=State.DECIDED).values_list(
+        "pk", Subquery(answers), "reference", "state", Cast("categories", TextField())
+    )
+    changed = [
+        (*now, id)
+        for id, given, reference, state, label in rows
+        if (now := outcome_of(given, reference)) != (state, label)
+    ]
+    update(GoldPlace, ["state", "categories"], changed)
+
+
+def settle_in_batches(gold_set: GoldSet, ids: Sequence[int], progress: Progress = silent) -> None:
+    for number, part in enumerate(batches(ids)):
+        progress("Comparing answers", number * MOST_PARAMETERS / len(ids))
+        with batch():
+            if gold_set.status != Status.DRAFT:
+                gold_set.lock()
+            settle(gold_set, GoldPlace.objects.filter(pk__in=part))
 
 
 def store(outcomes: Iterable[tuple[int, State, Label]], by: User | None = None) -> None:
-    as_json, decider = cache(json.dumps), by and by.pk
-    rows = [
-        (state.value, as_json(label) if label else None, decider, id)
-        for id, state, label in outcomes
-    ]
+    as_json, decider = cache(_as_json), by and by.pk
+    rows = [(state.value, as_json(label), decider, id) for id, state, label in outcomes]
     update(GoldPlace, ["state", "categories", "decided_by_id"], rows)
+
+
+def _as_json(label: Label) -> str | None:
+    return json.dumps(label) if label else None
 
 
 @transaction.atomic

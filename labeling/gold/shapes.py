@@ -1,11 +1,13 @@
 """What pages and the API show of a set. Each shape holds only what its reader may know."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from operator import itemgetter
 from typing import Any, Literal, TypedDict
 
 from django.contrib.auth.models import User
-from django.db.models import Count, Prefetch, QuerySet
+from django.db.models import Count, QuerySet
 
 from labeling.gold.annotating import is_on_duty, part_of, with_team, workload
 from labeling.gold.blindness import make_answers_final, why_blind
@@ -217,10 +219,22 @@ def work(annotator: Annotator, task: Task | None) -> Work:
 
 def cases(project: Project, ids: Iterable[int]) -> list[Case]:
     """Only for places that `blindness.look` gave."""
-    given = Task.objects.filter(state__in=[Task.State.ANSWERED, Task.State.REVISE])
-    answers = Prefetch("tasks", given.select_related("annotator").order_by("annotator__name"))
     found = GoldPlace.objects.filter(pk__in=ids).order_by("place").select_related("decided_by")
-    rows, taxonomy = list(found.prefetch_related(answers)), taxonomy_of(project)
+    rows, taxonomy = list(found), taxonomy_of(project)
+    given = Task.objects.filter(
+        gold_place__in=rows, state__in=[Task.State.ANSWERED, Task.State.REVISE]
+    ).order_by("annotator__name")
+    fields = ("categories", "gold_place", "annotator__name", "note", "annotator__counts")
+    answers: dict[int, list[Answer]] = defaultdict(list)
+    for label, id, name, note, counts in sorted(given.values_list(*fields), key=itemgetter(0)):
+        answers[id].append(
+            {
+                "annotator": name,
+                "categories": taxonomy.labels(label),
+                "note": note,
+                "counts": counts,
+            }
+        )
     return [
         {
             "number": row.place,
@@ -230,15 +244,7 @@ def cases(project: Project, ids: Iterable[int]) -> list[Case]:
             "example": row.example,
             "categories": taxonomy.labels(row.categories),
             "decided_by": _name(row.decided_by),
-            "answers": [
-                {
-                    "annotator": task.annotator.name,
-                    "categories": taxonomy.labels(task.categories),
-                    "note": task.note,
-                    "counts": task.annotator.counts,
-                }
-                for task in sorted(row.tasks.all(), key=lambda task: list(task.categories))
-            ],
+            "answers": answers[row.pk],
         }
         for row, place in zip(rows, places(project, [row.place for row in rows]), strict=True)
     ]

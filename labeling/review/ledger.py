@@ -11,6 +11,7 @@ import polars as pl
 from django.db.models import IntegerField, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from labeling.bulk import Listed, frame_of
 from labeling.gold.services import gold_places
 from labeling.places.snapshot import snapshot_of
 from labeling.prepared import prepared
@@ -30,13 +31,14 @@ COLUMNS = pl.Schema(
         "step": pl.Int64(),
         "place": pl.UInt32(),
         "culture": pl.String(),
-        "action": ACTIONS,
+        "action": pl.String(),
         "confidence": pl.Float32(),
         "name": pl.String(),
-        "audit": pl.Boolean(),
-        "bulk": pl.Boolean(),
+        "audit": pl.Int32(),
+        "bulk": pl.Int32(),
         "user": pl.Int64(),
         **dict.fromkeys(SETS, pl.String()),
+        "draft": pl.Int32(),
     }
 )
 IS_REMOVAL = pl.col("action").is_in([action.value for action in REMOVALS])
@@ -47,8 +49,8 @@ BULK_WEIGHT = 0.3
 @dataclass(frozen=True)
 class Ledger:
     decisions: pl.DataFrame
-    """Every decision, oldest first, in COLUMNS, and whether it `labels` or `removes` its place.
-    The sets are lists of category ids."""
+    """Every decision, oldest first, in COLUMNS less `draft`, and whether it `labels` or `removes`
+    its place. The sets are lists of category ids, and `audit` and `bulk` are truth values."""
     stored: pl.DataFrame
     """The sets as they were decided, before any category was merged, moved or retired."""
     undone: list[int]
@@ -133,10 +135,8 @@ def ledger_of(project: Project) -> Ledger:
     def extend(held: Ledger | None) -> Ledger:
         # A draft may begin or be published between the two queries, and must not count in part.
         undone = set(_undone(project.pk))
-        rows = _decisions_after(project.pk, held.newest if held else 0)
-        new = pl.DataFrame(rows, schema={**COLUMNS, "draft": pl.Boolean}, orient="row")
+        new = _decisions_after(project.pk, held.newest if held else 0)
         undone.update(new["step"].filter(new.drop_in_place("draft")).unique())
-        new = new.with_columns_seq(pl.col(SETS).str.json_decode(SET), removes=IS_REMOVAL)
         decisions, stored, made = followed(new), new[SETS], Counter(new["culture"])
         if held:
             earlier = held.decisions
@@ -162,17 +162,26 @@ def _revision(project: int) -> QuerySet[Project, int]:
     return Project.objects.filter(pk=project).values_list("decisions_revision", flat=True)
 
 
-@prepared
-def _decisions_after(project: int, newest: int) -> QuerySet[Decision, tuple[Any, ...]]:
-    """In COLUMNS, and whether each is of a draft.
+def _decisions_after(project: int, newest: int) -> pl.DataFrame:
+    """Writers hold the project's lock, so ids rise in the order of their commits."""
+    rows = frame_of(_listed_after(project, newest)[0], COLUMNS)
+    rows = rows if rows["id"].is_sorted() else rows.sort("id")
+    return rows.with_columns_seq(
+        pl.col("action").cast(ACTIONS),
+        pl.col("audit", "bulk", "draft").cast(pl.Boolean),
+        pl.col(SETS).str.json_decode(SET),
+        removes=IS_REMOVAL,
+    )
 
-    Writers hold the project's lock, so ids rise in the order of their commits.
-    """
-    rows = Decision.objects.filter(project=project, pk__gt=newest).order_by("pk")
-    texts = [Cast(name, TextField()) for name in SETS]
-    # As numbers, since the ORM would convert each truth value in Python.
+
+@prepared
+def _listed_after(project: int, newest: int) -> QuerySet[Decision, tuple[Any, ...]]:
+    """COLUMNS, in types that both databases write alike."""
     audit, bulk, draft = (Cast(n, IntegerField()) for n in ("audit", "step__bulk", "step__draft"))
-    return rows.values_list(*COLUMNS.names()[:7], audit, bulk, "step__by", *texts, draft)
+    texts = [Cast(name, TextField()) for name in SETS]
+    columns = [*COLUMNS.names()[:7], audit, bulk, "step__by", *texts, draft]
+    rows = Decision.objects.filter(project=project, pk__gt=newest)
+    return rows.values_list(*map(Listed, columns))
 
 
 @prepared

@@ -129,6 +129,7 @@ class NewAudit(Filters):
 
 class AuditSerializer(s.ModelSerializer[Audit]):
     finding = s.SerializerMethodField()
+    findings: Findings | None = None
 
     class Meta:
         model = Audit
@@ -136,6 +137,5 @@ class AuditSerializer(s.ModelSerializer[Audit]):
 
     def get_finding(self, audit: Audit) -> dict[str, Any]:
         """The audits of a list share one `Findings`."""
-        if "findings" not in self.context:
-            self.context["findings"] = Findings(audit.project)
-        return asdict(self.context["findings"].of(audit))
+        self.findings = self.findings or Findings(audit.project)
+        return asdict(self.findings.of(audit))

@@ -9,4 +9,6 @@ def accept_rest(call: Call, pk: int) -> Answer:
     audit, findings = call.project.audits.get(pk=pk), audits.Findings(call.project)
     with audits.accepting_rest(audit, findings.of(audit), by=call.user, progress=call.progress):
         # The sample stands as it did, and reading the new decisions would keep writers waiting.
-        return call.answer(AuditSerializer(audit, context={"findings": findings}).data)
+        shown = AuditSerializer(audit)
+        shown.findings = findings
+        return call.answer(shown.data)

@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.db.models import Count, F
 
+from labeling.gold.gate import settle_passed
 from labeling.gold.models import Task
 from tests.gold.team import names, right, shops_as_food
 
@@ -127,6 +128,16 @@ def test_answers_count_only_after_a_revision_that_passes_the_gate(main_phase):
     [_, di] = person("admin").get("agreement/")["standings"]
     assert [(one["passed"], one["places"]) for one in di["rounds"]] == [(False, 10), (True, 10)]
     assert "final" in person("di").answer(revised[0], ["health"], 409)["detail"]
+
+
+def test_the_places_of_an_interrupted_hand_in_can_be_settled_later(main_phase, monkeypatch):
+    person = main_phase(overlap=1)
+    with monkeypatch.context() as interrupted:
+        interrupted.setattr("labeling.gold.gate.settle_passed", lambda _: None)
+        person("cy").finish()
+    assert person("admin").states() == {"agreed": 10, "waiting": 30}
+    settle_passed(person.set.annotators.all())
+    assert person("admin").states() == {"agreed": 40}
 
 
 def test_a_mistake_outside_the_weak_categories_comes_back_among_decoys(main_phase):

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from django.core.management import CommandError
@@ -71,6 +72,27 @@ def test_a_later_file_replaces_an_annotators_answer(city, load):
     load("id,categories,annotator\np1,retail,b\np2,religion,b\n", "annotations")
     assert agreement_report(city)["alpha"] == 1
     assert not city.gold_sets.get().places.exclude(state="agreed").exists()
+
+
+@pytest.mark.parametrize("kind", ["gold", "annotations"])
+def test_files_one_after_another_leave_what_their_last_word_would(city, load, kind):
+    def as_file(labels):
+        rows = "".join(f"p{place},{label},{who}\n" for (place, who), label in labels.items())
+        return "id,categories,annotator\n" + rows
+
+    def stored(name):
+        places = city.gold_sets.get(name=name).places
+        rows = places.values_list("place", "state", "categories", "tasks__categories")
+        return list(rows.order_by("place", "tasks__annotator__name"))
+
+    lots, last, people = random.Random(1), {}, "a" if kind == "gold" else "abc"
+    for _ in range(3):
+        keys = [(lots.randrange(20), lots.choice(people)) for _ in range(25)]
+        labels = {key: lots.choice(["food", "food|retail"]) for key in keys}
+        load(as_file(labels), kind, "--set", "In parts")
+        last |= labels
+    load(as_file(last), kind, "--set", "At once")
+    assert stored("In parts") == stored("At once")
 
 
 def test_gold_that_could_not_be_frozen_is_not_saved(city, load):

@@ -1,8 +1,9 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def rename_the_task_of_waiting_jobs(apps, schema_editor):
+def rename_the_task_of_waiting_jobs(apps: Apps, schema_editor: object) -> None:
     waiting = apps.get_model("jobs", "Job").objects.filter(state="queued", export__isnull=False)
     for job in waiting.exclude(queue=""):
         job.message["task"] = "labeling.exports.tasks.write_export"

@@ -20,7 +20,6 @@ from labeling.tables.writing import WRITERS
 from modeling.errors import InputError
 
 NEED_A_RUN = ("predictions", "suggestions", "queue", "weak-labels")
-BLOCK = 1024**2  # Django sends 4 kB at a time
 
 
 @member(Role.REVIEWER)
@@ -73,6 +72,4 @@ def export_file(request: HttpRequest, project: Project, pk: int) -> FileResponse
     if not file.path.exists():
         raise Http404("That file is not there.")
     log(project, f"Downloaded {file}.")
-    response = FileResponse(file.path.open("rb"), as_attachment=True, filename=str(file))
-    response.block_size = BLOCK
-    return response
+    return FileResponse(file.path.open("rb"), as_attachment=True, filename=str(file))

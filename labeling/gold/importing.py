@@ -138,7 +138,7 @@ def _add_answers(gold_set: GoldSet, rows: pl.DataFrame, progress: Progress) -> N
     for name in names.filter(names.str.len_chars() > MAX_NAME).head(1):
         raise InputError(f"The annotator {name[:40]!r}… has over {MAX_NAME} characters.")
     _add_places(gold_set, rows.select("place").unique(), progress)
-    rows = rows.join(_ids(gold_set), on="place").sort("annotator")
+    rows = rows.join(_ids(gold_set), on="place").sort("annotator", "gold_place_id")
     changed = []
     for (name,), answers in rows.group_by("annotator", maintain_order=True):
         annotator, new = gold_set.annotators.get_or_create(name=name, counts=True)
@@ -150,7 +150,5 @@ def _add_answers(gold_set: GoldSet, rows: pl.DataFrame, progress: Progress) -> N
             answers.select("gold_place_id", categories="text", annotator_id=annotator.pk)
         )
     tasks = pl.concat(changed).with_columns(state=pl.lit(Task.State.ANSWERED.value))
-    # Place by place, so that a batch touches few pages of the indexes.
-    tasks = tasks.sort("gold_place_id", maintain_order=True)
     insert_in_batches(Task, tasks, partial(progress, "Saving answers"))
     settle_in_batches(gold_set, tasks["gold_place_id"].unique().sort().to_list(), progress)

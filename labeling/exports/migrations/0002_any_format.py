@@ -5,9 +5,9 @@ from django.db import migrations, models
 
 def rename_the_task_of_waiting_jobs(apps: Apps, schema_editor: object) -> None:
     waiting = apps.get_model("jobs", "Job").objects.filter(state="queued", export__isnull=False)
-    for job in waiting.exclude(queue=""):
-        job.message["task"] = "labeling.exports.tasks.write_export"
-        job.save(update_fields=["message"])
+    for pk, message in waiting.values_list("pk", "message"):
+        renamed = {**(message or {}), "task": "labeling.exports.tasks.write_export"}
+        waiting.filter(pk=pk).update(message=renamed)
 
 
 class Migration(migrations.Migration):

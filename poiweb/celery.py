@@ -1,8 +1,7 @@
 from celery import Celery
-from kombu.transport.virtual import Transport
+from kombu.transport import TRANSPORT_ALIASES
 
-# The SQLite transport hands its options to SQLAlchemy, so the interval cannot be one of them.
-Transport.polling_interval = 0.1
+TRANSPORT_ALIASES["sqla"] = "poiweb.transport:Transport"
 
 app = Celery("poiweb")
 app.config_from_object("django.conf:settings", namespace="CELERY")

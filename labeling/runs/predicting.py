@@ -17,7 +17,15 @@ from modeling.network.model import Model
 from modeling.new_places import with_votes
 from modeling.progress import Progress
 
-_models: Memo[Model] = Memo(owners=2)
+
+class _Learned:
+    def __init__(self, run: Run) -> None:
+        self.model = Model.load(file_of(run, "model"))
+        self.functions = run.inputs["functions"]
+        self.accuracies = {int(v): share for v, share in run.weak_labels["accuracies"].items()}
+
+
+_learned: Memo[_Learned] = Memo(owners=2)
 
 
 def predict_file(
@@ -34,11 +42,11 @@ def predict_file(
     places = with_categories(with_derived_countries(places), taxonomy)
 
     progress("Predicting", 0)
-    model = _models.get(run.project.uid, run.pk, lambda: Model.load(file_of(run, "model")))
-    names = model.encode(places, progress)
-    votes = votes_on_new_places(run.project, places, run.inputs["functions"])
-    accuracies = {int(voter): share for voter, share in run.weak_labels["accuracies"].items()}
-    predicted = with_votes(model.predict(places, names=names), votes, accuracies, taxonomy.tree)
+    learned = _learned.get(run.project.uid, run.pk, lambda: _Learned(run))
+    model, names = learned.model, learned.model.encode(places, progress)
+    votes = votes_on_new_places(run.project, places, learned.functions)
+    answers = model.predict(places, names=names)
+    predicted = with_votes(answers, votes, learned.accuracies, taxonomy.tree)
     if culture:
         predicted = cultures.predict(run, model, places, culture, names, predicted)
     table = place_columns(

@@ -17,7 +17,7 @@ from labeling.jobs import services as jobs
 from labeling.projects.models import Project
 from labeling.runs import tasks
 from labeling.runs.models import Prediction
-from labeling.runs.results import require_active_run
+from labeling.runs.results import BULKY, require_active_run
 from labeling.storage import keep
 from modeling.errors import InputError
 
@@ -28,7 +28,7 @@ SECONDS_TO_WAIT = 20
 def predictions_of(project: Project, user: User) -> QuerySet[Prediction]:
     mine = Prediction.objects.filter(run__project=project, job__started_by=user)
     mine = mine.filter(job__created_at__gte=timezone.now() - KEPT_FOR)
-    return mine.select_related("job", "run__project")
+    return mine.select_related("job", "run__project").defer(*(f"run__{name}" for name in BULKY))
 
 
 def ask_for_file(
@@ -56,7 +56,7 @@ def ask_for_places(
     asked = ask_for_file(project, file, "places.parquet", culture=culture, by=by)
     deadline, pause = time.monotonic() + SECONDS_TO_WAIT, 0.005
     while asked.job.is_open and time.monotonic() < deadline:
-        time.sleep(pause := min(pause * 1.2, 0.25))
+        time.sleep(pause := min(pause * 1.05, 0.25))
         asked.job.refresh_from_db(fields=["state"])
     return predictions_of(project, by).get(pk=asked.pk)
 

@@ -16,6 +16,8 @@ from modeling.errors import InputError
 
 # `places` holds the names and imported categories that the run saw, and `queue` their order.
 Table = Literal["places", "votes", "weak-labels", "predictions", "suggestions", "queue", "words"]
+# A run's fields that take milliseconds to decode.
+BULKY = ("history", "scores", "weak_labels", "inputs")
 _stored: Memo[pl.DataFrame] = Memo(owners=24)
 _followed: Memo[pl.DataFrame] = Memo(owners=24)
 _function_names: Memo[dict[int, str]] = Memo()
@@ -29,8 +31,7 @@ def active_run(project: Project) -> Run | None:
 
 @prepared
 def _active(project: int) -> QuerySet[Run]:
-    bulky = ("history", "scores", "weak_labels", "inputs")
-    return Run.objects.defer(*bulky).filter(project=project, active=True)
+    return Run.objects.defer(*BULKY).filter(project=project, active=True)
 
 
 def require_active_run(project: Project) -> Run:

@@ -3,6 +3,7 @@ from celery import shared_task
 from labeling.jobs import services as jobs
 from labeling.jobs.models import Job
 from labeling.runs.models import Run
+from labeling.runs.results import BULKY
 from modeling.errors import InputError
 from modeling.progress import Progress
 
@@ -42,6 +43,7 @@ def _predict(job: Job, progress: Progress) -> None:
     from labeling.runs.predicting import predict_file  # loads torch
 
     asked = job.prediction
+    asked.run = Run.objects.defer(*BULKY).select_related("project").get(pk=asked.run_id)
     table, asked.warning = predict_file(asked.run, asked.input_path, asked.culture, progress)
     table.write_parquet(asked.output_path)
     asked.places = table.height

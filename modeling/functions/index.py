@@ -1,17 +1,18 @@
 """An inverted index over the tokens of every name, held in a few flat arrays."""
 
 import copy
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Literal
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from modeling.functions.tokens import Phrase, Remembered, as_tokens, spelled, split
+from modeling.functions.tokens import Phrases, read, split
 from modeling.text import NO_ABBREVIATIONS, normalize, spell_out, strip_accents
 
 Ints = NDArray[np.integer[Any]]
@@ -21,7 +22,6 @@ Where = Literal["anywhere", "start", "whole"]
 # Bounds the memory of a search, whatever the number of phrases.
 CANDIDATES_AT_ONCE = 2_000_000
 NAMES_A_BLOCK = 16
-NO_TOKENS = np.zeros((3, 0), np.int32)
 
 
 @dataclass(frozen=True)
@@ -81,25 +81,8 @@ class NameIndex:
         self._postings = keys.astype(np.uint32)
         self._frequency = np.bincount(self.bare, minlength=len(self._bare_ids))
         self._postings_from = offsets(self._frequency)
-        words, bare = self._word_ids, self._bare_ids
-
-        def rows_of(phrase: Phrase) -> Ints:
-            if not (phrase.bare and phrase.bare[0] in bare):  # as for most, if the names are few
-                return NO_TOKENS
-            if None in (ids := [*map(bare.get, phrase.bare)]):
-                return NO_TOKENS
-            exact = [words.get(word, -1) for word in phrase.words]
-            return np.array([exact, ids, phrase.spaced], np.int32)
-
-        self._rows = Remembered(lambda texts: map(rows_of, as_tokens(texts)))
-
-    def read(self, phrases: Sequence[str]) -> list[Ints]:
-        """For each token of a phrase: its word, that without accents, whether it follows a space.
-
-        A phrase with a word that no name has gets no tokens. A caller with many searches ahead
-        saves time by reading all their phrases first.
-        """
-        return self._rows(spelled(phrases, self.abbreviations))
+        # For as long as `read` keeps a list of phrases.
+        self._numbered: WeakKeyDictionary[Phrases, tuple[Ints, ...]] = WeakKeyDictionary()
 
     def without(self, rows: Mask, abbreviations: Mapping[str, str]) -> "NameIndex":
         """With these rows as if retired. `abbreviations` must spell the others as they are."""
@@ -162,13 +145,12 @@ class NameIndex:
 
         With `most`, the hits are a sample: only so many of that token's uses are checked.
         """
-        read = self.read(list(phrases))
-        usable = np.array([n for n, rows in enumerate(read) if rows is not NO_TOKENS], np.intp)
-        if not (known := [read[n] for n in usable.tolist()]):
-            return NO_HITS
-        sizes = np.zeros(len(read), np.int64)
-        sizes[usable] = [rows.shape[1] for rows in known]
-        word, bare, spaced = np.concatenate(known, axis=1)
+        asked = read(list(phrases), self.abbreviations)
+        if asked not in self._numbered:
+            self._numbered[asked] = asked.numbered(self._word_ids, self._bare_ids)
+        sizes, word, bare, spaced = self._numbered[asked]
+        if not len(usable := np.flatnonzero(sizes)):
+            return NO_HITS  # as for most functions, when the names are few
         begins = offsets(sizes)
         frequency = self._frequency[bare]
         rarest = np.lexsort((frequency, np.repeat(np.arange(len(sizes)), sizes)))[begins[usable]]

@@ -14,6 +14,7 @@ from modeling.functions import patterns
 from modeling.functions.index import NO_HITS, Hits, Ints, Mask, NameIndex, offsets
 from modeling.functions.kinds import Crowd, Function, Keyword, Limits, Lookup, Pattern, Similarity
 from modeling.functions.labels import LabelSet, intern
+from modeling.functions.tokens import read
 
 # Bounds the memory of their hits.
 FUNCTIONS_AT_ONCE = 128
@@ -45,7 +46,8 @@ def phrases_of(function: Function) -> list[str]:
 
 def match_all(index: NameIndex, functions: Mapping[int, Function]) -> Iterator[tuple[int, Matches]]:
     """In no order. Functions that search alike search together, which is many times quicker."""
-    index.read([text for one in functions.values() for text in (*one.exclude, *one.exclude_names)])
+    excluded = [text for one in functions.values() for text in (*one.exclude, *one.exclude_names)]
+    read(excluded, index.abbreviations)
     alike: defaultdict[Hashable, list[int]] = defaultdict(list)
     for voter, function in functions.items():
         where = function.where if isinstance(function, Keyword) else None

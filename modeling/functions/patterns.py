@@ -27,6 +27,8 @@ _SETS_FLAGS = re.compile(r"\(\?[^:P<]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 # Searching this many names takes about as long as compiling a pattern.
 FEW_NAMES = 2000
+# So few are unlikely to match at all, and Polars has room to keep a few joined patterns compiled.
+A_HANDFUL = 8
 # More patterns than this, as one, outgrow the engine's automaton and run ten times slower.
 PATTERNS_AS_ONE = 16
 
@@ -65,24 +67,36 @@ def search(index: NameIndex, functions: Sequence[Pattern]) -> list[Ints]:
 
 def _matching(names: pl.DataFrame, patterns: Sequence[str], bare: bool) -> list[Ints]:
     """One search for any of the patterns leaves few names in which to look for each."""
-    text, exact = pl.col("text"), [_rewrite(pattern, bare=bare) for pattern in patterns]
-    if len(names) > FEW_NAMES and len(patterns) <= PATTERNS_AS_ONE:
+    exact = [_rewrite(pattern, bare=bare) for pattern in patterns]
+    narrowing = not A_HANDFUL < len(names) <= FEW_NAMES
+    if narrowing and len(patterns) <= PATTERNS_AS_ONE:
         # A Unicode \b forces the engine off its fast automaton, so first narrow without it.
         wider = [_rewrite(pattern, bare=bare, boundaries=False) for pattern in patterns]
-        if len(patterns) == 1:
-            names = names.lazy().filter(text.str.contains(wider[0])).collect(engine="streaming")
-            if wider == exact:
-                return [names["place"].to_numpy()]
-        elif not any("#" in one for one in wider):  # as a comment, it would hide those after it
-            any_of = text.str.contains("|".join(f"(?:{one})" for one in wider))
-            with suppress(pl.exceptions.ComputeError):  # too large, or two groups have one name
-                names = names.lazy().filter(any_of).collect(engine="streaming")
-    if len(names) > FEW_NAMES and (half := len(patterns) // 2):
+        names = _with_any(names, wider)
+        if names.is_empty() or (len(patterns) == 1 and wider == exact):
+            return [names["place"].to_numpy()] * len(patterns)
+        narrowing = len(names) > FEW_NAMES
+    if narrowing and (half := len(patterns) // 2):
         return _matching(names, patterns[:half], bare) + _matching(names, patterns[half:], bare)
-    tests = names.lazy().select(text.str.contains(one).alias(f"{n}") for n, one in enumerate(exact))
-    hits = tests.collect(engine="streaming" if len(names) > FEW_NAMES else "in-memory")
     places = names["place"].to_numpy()
-    return [places[column] for column in hits.to_numpy().T]
+    return [places[column] for column in _contain(names, exact).to_numpy().T]
+
+
+def _with_any(names: pl.DataFrame, patterns: Sequence[str]) -> pl.DataFrame:
+    """All of the names, where several patterns cannot be joined."""
+    if len(patterns) == 1:
+        return names.filter(_contain(names, patterns).to_series())
+    if not any("#" in one for one in patterns):  # as a comment, it would hide those after it
+        with suppress(pl.exceptions.ComputeError):  # too large, or two groups have one name
+            return _with_any(names, ["|".join(f"(?:{one})" for one in patterns)])
+    return names
+
+
+def _contain(names: pl.DataFrame, patterns: Sequence[str]) -> pl.DataFrame:
+    tests = [pl.col("text").str.contains(one).alias(f"{n}") for n, one in enumerate(patterns)]
+    if len(names) <= FEW_NAMES:
+        return names.select(tests)
+    return names.lazy().select(tests).collect(engine="streaming")
 
 
 def _candidates(index: NameIndex, function: Pattern) -> Ints | None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from modeling.text import normalize, spell_out, strip_accents, tokenize
 
 PHRASES_KEPT = 200_000
+LONG_LIST = 500
 T = TypeVar("T")
 
 
-class Phrase(NamedTuple):
+class _Phrase(NamedTuple):
     words: tuple[str, ...]
     bare: tuple[str, ...]
     """The words without accents."""
@@ -23,7 +24,7 @@ class Phrase(NamedTuple):
     """Whether each follows a space."""
 
 
-class Remembered(Generic[T]):
+class _Remembered(Generic[T]):
     """A function of many texts that keeps its answer for each, since Polars takes milliseconds
     however few they are."""
 
@@ -51,18 +52,18 @@ def split(texts: pl.Series) -> tuple[pl.Series, NDArray[np.int64], NDArray[np.bo
     return tokens.str.strip_prefix(" "), counts, tokens.str.starts_with(" ").to_numpy()
 
 
-@Remembered
+@_Remembered
 def _normalized(phrases: list[str]) -> list[str]:
     return normalize(pl.Series(phrases)).to_list()
 
 
-@Remembered
-def as_tokens(texts: list[str]) -> list[Phrase]:
+@_Remembered
+def _as_tokens(texts: list[str]) -> list[_Phrase]:
     """Of normalised texts."""
     tokens, sizes, follows_space = split(pl.Series(texts))
     words, bare = tuple(tokens.to_list()), tuple(strip_accents(tokens).to_list())
     spaced, bounds = tuple(follows_space.tolist()), accumulate(sizes.tolist(), initial=0)
-    return [Phrase(words[a:b], bare[a:b], spaced[a:b]) for a, b in pairwise(bounds)]
+    return [_Phrase(words[a:b], bare[a:b], spaced[a:b]) for a, b in pairwise(bounds)]
 
 
 def spelled(phrases: Sequence[str], abbreviations: Mapping[str, str]) -> list[str]:
@@ -71,6 +72,47 @@ def spelled(phrases: Sequence[str], abbreviations: Mapping[str, str]) -> list[st
 
 
 @lru_cache(maxsize=4)
-def _speller(abbreviations: tuple[tuple[str, str], ...]) -> Remembered[str]:
+def _speller(abbreviations: tuple[tuple[str, str], ...]) -> _Remembered[str]:
     entries = dict(abbreviations)
-    return Remembered(lambda new: spell_out(pl.Series(_normalized(new)), entries).to_list())
+    return _Remembered(lambda new: spell_out(pl.Series(_normalized(new)), entries).to_list())
+
+
+class Phrases:
+    """The tokens of some phrases, end to end, as numbers in a vocabulary of their own."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        phrases = _as_tokens(texts)
+        words = [word for one in phrases for word in one.words]
+        bare = [word for one in phrases for word in one.bare]
+        self._numbers = {word: n for n, word in enumerate(dict.fromkeys(words + bare))}
+        self._word, self._bare = (
+            np.fromiter(map(self._numbers.__getitem__, side), np.intp) for side in (words, bare)
+        )
+        self._spaced = np.array([spaced for one in phrases for spaced in one.spaced], bool)
+        self._sizes = np.array([len(one.words) for one in phrases], np.int64)
+        self._phrase = np.repeat(np.arange(len(phrases)), self._sizes)
+
+    def numbered(self, words: dict[str, int], bare: dict[str, int]) -> tuple[NDArray[Any], ...]:
+        """How many tokens each has, and for all tokens their number in `words` or -1, that in
+        `bare`, and whether they follow a space. A phrase with one that `bare` lacks gets none."""
+        exact, loose = np.full((2, len(self._numbers)), -1, np.int32)
+        for theirs, known in (exact, words), (loose, bare):
+            shared = self._numbers.keys() & known.keys()
+            theirs[[self._numbers[word] for word in shared]] = [known[word] for word in shared]
+        sizes = self._sizes.copy()
+        sizes[self._phrase[loose[self._bare] < 0]] = 0
+        rows = np.flatnonzero(sizes[self._phrase])
+        return sizes, exact[self._word[rows]], loose[self._bare[rows]], self._spaced[rows]
+
+
+def read(phrases: Sequence[str], abbreviations: Mapping[str, str]) -> Phrases:
+    """A caller with many short lists ahead saves time by reading them all as one first."""
+    if len(phrases) < LONG_LIST:
+        return Phrases(spelled(phrases, abbreviations))
+    return _read_once(tuple(phrases), tuple(abbreviations.items()))
+
+
+@lru_cache(maxsize=32)
+def _read_once(phrases: tuple[str, ...], abbreviations: tuple[tuple[str, str], ...]) -> Phrases:
+    """Each prediction and each import makes a small index, and asks it for the same phrases."""
+    return Phrases(_speller(abbreviations)(phrases))

@@ -1,0 +1,31 @@
+"""Kombu's SQLite transport, made to notice a message within milliseconds."""
+
+import time
+from contextlib import suppress
+from typing import Any
+
+from django.conf import settings
+from kombu.transport import sqlalchemy
+
+SECONDS_BETWEEN_POLLS = 0.1
+SECONDS_BETWEEN_LOOKS = 0.005
+
+
+class Transport(sqlalchemy.Transport):
+    def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
+        """A poll takes the file's lock and a millisecond, and a look at its time stamp neither.
+        Celery calls again after a time-out."""
+        seen = _written_at()
+        try:
+            super().drain_events(connection, timeout=0)
+        except TimeoutError:
+            end = time.monotonic() + SECONDS_BETWEEN_POLLS
+            while _written_at() == seen and time.monotonic() < end:
+                time.sleep(SECONDS_BETWEEN_LOOKS)
+            raise
+
+
+def _written_at() -> int:
+    with suppress(OSError):
+        return int(settings.BROKER_FILE.stat().st_mtime_ns)
+    return 0

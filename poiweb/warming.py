@@ -2,7 +2,7 @@
 
 import gc
 import logging
-import math
+import threading
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
@@ -20,14 +20,15 @@ from labeling.projects.models import Project
 from labeling.review.board import board_of
 from labeling.review.explaining import explained
 from labeling.review.geometry import points_of
-from labeling.runs.results import active_run
+from labeling.runs.results import active_run, function_names
 from modeling.errors import InputError
 
 logger = logging.getLogger(__name__)
 SECONDS_BETWEEN_LOOKS = 1
 SECONDS_BETWEEN_SWEEPS = 600
 SECONDS_OF_QUIET = 0.15
-MOST_SECONDS_BETWEEN_STEPS = 2
+SECONDS_OF_A_SLOW_REQUEST = 1
+MOST_SECONDS_BETWEEN_STEPS = 5
 State = tuple[Project, Hashable]
 
 
@@ -36,19 +37,22 @@ class Traffic:
     query, array or block of a file. Loading therefore goes in steps, between the requests."""
 
     def __init__(self) -> None:
-        self._last = -math.inf
-        for signal in (request_started, request_finished):
-            signal.connect(self._note)
+        self._busy_until: dict[int, float] = {}  # by thread
+        request_started.connect(self._started)
+        request_finished.connect(self._finished)
 
-    def _note(self, **_: object) -> None:
-        self._last = time.monotonic()
+    def _started(self, **_: object) -> None:
+        self._busy_until[threading.get_ident()] = time.monotonic() + SECONDS_OF_A_SLOW_REQUEST
+
+    def _finished(self, **_: object) -> None:
+        self._busy_until[threading.get_ident()] = time.monotonic() + SECONDS_OF_QUIET
 
     def give_way(self) -> None:
         """Not for ever, or a busy server would load nothing. Nor to a slow request, which is
         likely to be loading too."""
         end = time.monotonic() + MOST_SECONDS_BETWEEN_STEPS
-        while (wait := min(self._last + SECONDS_OF_QUIET, end) - time.monotonic()) > 0:
-            time.sleep(wait)
+        while time.monotonic() < min(max(self._busy_until.copy().values(), default=0), end):
+            time.sleep(SECONDS_OF_QUIET / 3)
 
 
 def keep_warm() -> None:
@@ -98,12 +102,14 @@ def warm(project: Project, pause: Callable[[], None]) -> None:
     with suppress(InputError):  # the pages will say that the run's files are gone
         first = board_of(later()).suggestions.useful[:1]
         explained(board_of(later()), first)
-        run = active_run(later())
+        if run := active_run(later()):
+            function_names(run)
         for code in [one.code for one in cultures_of(run) if one.ready] if run else ():
             if (run := active_run(later())) and code in (cultures := Cultures(run)).computed:
                 cultures.view(code)
-    # Asking for the index also merges its layers.
-    evidence_of(now := later(), snapshot_of(now)).names.index  # noqa: B018
+    evidence_of(now := later(), snapshot_of(now))
+    # Asking for the index merges its layers, and patterns are searched in its blocks.
+    evidence_of(now := later(), snapshot_of(now)).names.index.blocks  # noqa: B018
     category_counts(later())
     source_counts(later())
     pause()

@@ -72,8 +72,8 @@ def prepared(build: "Callable[P, QuerySet[Any, Row]]") -> Callable[P, list[Row]]
 
 @contextmanager
 def _planned_once(connection: Any) -> Iterator[None]:
-    """Planning costs PostgreSQL more than answering, and it keeps a plan only for a statement
-    whose values come apart from it. Not all of the ORM's SQL can be sent that way."""
+    """Planning is a quarter to a half of such a query's time, and PostgreSQL keeps a plan only for
+    a statement whose values come apart from it. Not all of the ORM's SQL can be sent that way."""
     if connection.vendor != "postgresql":
         yield
         return

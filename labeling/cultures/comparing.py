@@ -107,7 +107,7 @@ def cell(cultures: Cultures, code: str, category: int) -> Cell:
     census, places = Census(groups, seen), int(np.count_nonzero(seen))
     changed = pl.concat([gained, lost])["place"].to_numpy()
     changed = changed[~np.isin(changed, cultures.hidden)][:EXAMPLES]
-    names = cultures.snapshot.frame["name"]
+    names = cultures.snapshot.places["name"]
     return Cell(
         culture=code,
         category=cultures.taxonomy.label(category),
@@ -128,7 +128,7 @@ def cell(cultures: Cultures, code: str, category: int) -> Cell:
 
 def sides(cultures: Cultures, place: int) -> list[Side]:
     """Empty for a place that is newer than the run."""
-    places = cultures.snapshot.frame
+    places = cultures.snapshot.places
     if place >= places.height or place in cultures.hidden:
         raise Http404("There is no such place.")
     if place >= len(cultures.evidence.group):

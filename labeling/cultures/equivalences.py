@@ -62,7 +62,7 @@ def list_equivalences(cultures: Cultures, key: str | None = None) -> list[Entry]
         size = one.agreeing if one.key in learned else cultures.usage.everywhere[one.source]
         return ORDER.get(one.kind, 1), one.key not in learned, -size, one.key
 
-    hidden = set(cultures.snapshot.frame["name"].gather(cultures.hidden))
+    hidden = set(cultures.snapshot.places["name"].gather(cultures.hidden))
     return [
         _entry(cultures, one, suggestions[one.key], hidden)
         for one in sorted((one for one in found.values() if key in (None, one.key)), key=rank)

@@ -66,6 +66,7 @@ class Cultures:
         self.run, self.project, self.reader = run, run.project, reader
         self.taxonomy = taxonomy_of(self.project)
         self._run_version = run.pk, shape_of(self.project), self.taxonomy.limits
+        self._tallies: dict[str, Tally] = {}
 
     @cached_property
     def ledger(self) -> Ledger:
@@ -182,7 +183,11 @@ class Cultures:
 
     def tally(self, code: str, census: Census | None = None) -> Tally:
         """How the culture's view, with its decisions, differs from the local one."""
-        return Tally(self.view(code), census or self.census, self.decisions(code))
+        if census:
+            return Tally(self.view(code), census, self.decisions(code))
+        if code not in self._tallies:
+            self._tallies[code] = self.tally(code, self.census)
+        return self._tallies[code]
 
     def reason(self, code: str, place: int) -> str:
         """Empty where the culture has no suggestion."""

@@ -153,13 +153,13 @@ def map_sources(project: Project, meanings: Mapping[str, Iterable[str]]) -> None
     project.lock()
     taxonomy = load_taxonomy(project)
     for text, categories in meanings.items():
-        ids = taxonomy.resolve(categories)
+        ids = taxonomy.sources[text] = taxonomy.resolve(categories)
         if not project.source_categories.filter(text=text).update(categories=ids):
             raise InputError(f"No imported place has the category {text!r}.")
         log(
             project, f"Mapped {text} to {', '.join(taxonomy.paths[id] for id in ids) or 'nothing'}."
         )
-    revise(project)
+    revise(project, taxonomy)
 
 
 def refuse_too_many(count: int) -> None:

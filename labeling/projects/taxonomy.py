@@ -109,6 +109,7 @@ class Taxonomy:
         # In the order of the tree, read from the top.
         self.paths = {id: known[id][1] for id in map(self.by_key.__getitem__, sorted(self.by_key))}
         self._nodes = categories
+        self._labels: dict[int, Label] = {}
 
     @cached_property
     def former(self) -> dict[Key, int]:
@@ -215,10 +216,16 @@ class Taxonomy:
         return not self.sources.get(source) and not self.meaning(source)
 
     def label(self, id: int) -> Label:
-        """Of its successor. One that was retired without any keeps its last name."""
-        id = self.successor(id) or id
-        name = self.categories[id].name if id in self.paths else f"{self.retired[id]} (retired)"
-        return {"id": id, "name": name, "path": self.paths.get(id, name), "colour": id % COLOURS}
+        """Of its successor. One that was retired without any keeps its last name. Callers share
+        it, and so must not change it."""
+        if id not in self._labels:
+            now = self.successor(id) or id
+            name = (
+                self.categories[now].name if now in self.paths else f"{self.retired[now]} (retired)"
+            )
+            path = self.paths.get(now, name)
+            self._labels[id] = {"id": now, "name": name, "path": path, "colour": now % COLOURS}
+        return self._labels[id]
 
     def labels(self, ids: Iterable[int] | None) -> list[Label]:
         """In the order given."""

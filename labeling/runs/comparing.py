@@ -6,7 +6,7 @@ import polars as pl
 
 from labeling.gold.models import Version
 from labeling.gold.services import labels_now, scoring_version
-from labeling.projects.taxonomy import taxonomy_of
+from labeling.projects.taxonomy import shape_of, taxonomy_of
 from labeling.review.ledger import audit_labels
 from labeling.runs.models import Run
 from labeling.runs.results import outcome_of
@@ -57,24 +57,20 @@ def compare(first: Run, second: Run) -> dict[str, Any]:
         ]
         return [{"title": title, "places": truth.height, "runs": scores}]
 
-    revision, gold, audited = (
-        project.taxonomy_revision,
-        scoring_version(project),
-        audit_labels(project),
-    )
+    shape, gold, audited = shape_of(project), scoring_version(project), audit_labels(project)
     on_gold = _scores.get(
         (owner, "gold"),
-        (revision, gold and gold.pk),
+        (shape, gold and gold.pk),
         lambda: scored(str(gold), labels_now(project, gold.labels), gold) if gold else [],
     )
     on_audits = _scores.get(
         (owner, "audits"),
-        (revision, audited.hash_rows().sum()),
+        (shape, audited.hash_rows().sum()),
         lambda: scored("Audit labels", audited, None),
     )
     return comparison | {
         "places": shared,
-        "differ": _differ.get(owner, revision, differ),
+        "differ": _differ.get(owner, shape, differ),
         "scores": on_gold + on_audits,
     }
 

@@ -22,8 +22,10 @@ def run_report(run: Run) -> dict[str, Any]:
 
     def named(rows: list[dict[str, Any]], *keys: str) -> list[dict[str, Any]]:
         # A category may have been merged into another since.
-        known = (row for row in rows if all(row[key] in taxonomy.categories for key in keys))
-        return [row | {key: taxonomy.label(row[key]) for key in keys} for row in known]
+        for key in keys:
+            known = (row for row in rows if row[key] in taxonomy.categories)
+            rows = [{**row, key: taxonomy.label(row[key])} for row in known]
+        return rows
 
     scores, weak_labels = dict(run.scores), dict(run.weak_labels)
     if scores:

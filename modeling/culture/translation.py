@@ -59,12 +59,14 @@ class Translator:
         return other
 
     def _take(self, rulebook: Rulebook, tree: Tree) -> None:
-        added = () if tree is self.tree else tree.parents.keys() - self.tree.parents.keys()
-        self.rulebook, self.tree = rulebook, tree
-        self._forbidden = self._forbidden | {
-            id for id in added if rulebook.limits and not rulebook.allows(self.culture, id, tree)
-        }
-        self._fallbacks = self._fallbacks | {id: one for id in added if (one := self._fallback(id))}
+        known, self.rulebook, self.tree = self.tree, rulebook, tree
+        if tree is not known:
+            added = tree.parents.keys() - known.parents.keys()
+            limited = added if rulebook.limits else ()
+            forbidden = {id for id in limited if not rulebook.allows(self.culture, id, tree)}
+            self._forbidden = self._forbidden | forbidden
+            fallbacks = {id: one for id in added if (one := self._fallback(id))}
+            self._fallbacks = self._fallbacks | fallbacks
         self._into = {
             one.source: (one.target, step)
             for one, step in rulebook.into.get(self.culture, ())

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from labeling.cultures import services
-from labeling.gold.sets import draw
+from labeling.gold.sets import drawing
 from labeling.projects.reshaping import merge, retire
 from labeling.projects.taxonomy import taxonomy_of
 from labeling.review.deciding import label_places, record
@@ -70,11 +70,12 @@ def test_the_table_its_cells_and_the_report_tell_the_same_story(city, api_of, pa
 
     # Whoever is annotating a place must not learn its categories here.
     assert cell["examples"] and report["equivalences"][0]["examples"]
-    draw(
+    with drawing(
         city, name="All", size=world().height, seed=0, by_country=False, culture="",
         reference_percent=100, overlap=2, gate=0.8,
         guideline_annotators=["reviewer", "annotator"], annotators=["reviewer", "annotator"],
-    )  # fmt: skip
+    ):  # fmt: skip
+        pass
     assert api.get(f"{API}places/0/").status_code == 404
     assert api.get(f"{API}BR/categories/{churrascaria}/").json()["examples"] == {}
     assert not any(one["examples"] for one in api.get(f"{API}equivalences/").json())

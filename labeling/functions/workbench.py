@@ -21,7 +21,7 @@ from modeling.functions import kinds
 from modeling.functions.analysis import NO_PLACES, Tally
 from modeling.functions.evidence import Evidence, Labelling
 from modeling.functions.index import NameIndex
-from modeling.functions.revision import Names
+from modeling.functions.revision import Names, reads_names
 
 ANSWERS = pl.Schema({"place": pl.UInt32(), "categories": pl.List(pl.Int32)})
 # Each enabled function's version and definition, by its id.
@@ -158,32 +158,37 @@ def _saved_of(project: Project, snapshot: Snapshot) -> _Saved:
             pk: (one, *taxonomy.current(definitions[pk][1].get("labels", ())))
             for pk, one in data.items()
         }
-        entries, revision, kept = abbreviations.stored(project).entries, None, {}
-        if held:
-            kept = {
-                pk: f
-                for pk, f in held.functions.items()
-                if held.inputs[pk] == inputs.get(pk) and has_its_rows(pk, f)
-            }
+        functions = {
+            pk: function
+            for pk, function in (held.functions.items() if held else ())
+            if held and held.inputs[pk] == inputs.get(pk) and has_its_rows(pk, function)
+        }
+        entries, revision = abbreviations.stored(project).entries, None
+        # Those whose votes stand, on the names that have not changed.
+        kept: Mapping[int, kinds.Function] = functions
         if held and (held.snapshot.version, held.abbreviations) == (snapshot.version, spelling):
             names = held.names
-        elif held and (
-            revision := held.names.revised(
-                snapshot.places, entries, snapshot.imported_since(held.snapshot)
-            )
-        ):
-            names, kept = revision.names, revision.holding(kept)
         else:
-            held, names, kept = None, Names.of(NameIndex(snapshot.places, entries)), {}
-        new = built(inputs.keys() - kept.keys())
-        found = names.match_all(new) | (revision.matches(kept) if revision else {})
+            functions = {
+                pk: function for pk, function in functions.items() if reads_names(function)
+            }
+            if held:
+                imported = snapshot.imported_since(held.snapshot)
+                revision = held.names.revised(snapshot.places, entries, imported)
+            if revision:
+                names, kept = revision.names, revision.holding(functions)
+            else:
+                held, names, kept = None, Names.of(NameIndex(snapshot.places, entries)), {}
+        functions = functions | built(inputs.keys() - functions.keys())
+        found = names.match_all({pk: one for pk, one in functions.items() if pk not in kept})
+        found |= revision.matches(kept) if revision else {}
         if held:
             changed = revision.changed.places if revision else NO_PLACES
             gone = held.functions.keys() - kept.keys()
             tally = held.tally.revised(size, found, taxonomy.tree, gone, changed)
         else:
             tally = Tally.of(size, found, taxonomy.tree)
-        return _Saved(snapshot, spelling, names, inputs, kept | new, tally)
+        return _Saved(snapshot, spelling, names, inputs, functions, tally)
 
     return _saved.update(project.uid, (snapshot.key, spelling, data), build)
 

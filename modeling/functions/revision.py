@@ -119,9 +119,8 @@ class Revision:
     changed: Layer
     _spelled_with: Mapping[str, str]
 
-    def holding(self, functions: Mapping[int, Function]) -> dict[int, Function]:
-        """Those that vote as before on the places that have not changed."""
-        by_name = {voter: one for voter, one in functions.items() if reads_names(one)}
+    def holding(self, by_name: Mapping[int, Function]) -> Mapping[int, Function]:
+        """Of functions that read names, those that vote as before on the unchanged places."""
         if self._spelled_with is self.names.abbreviations:
             return by_name
         phrases = [phrase for function in by_name.values() for phrase in phrases_of(function)]

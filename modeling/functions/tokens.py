@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -78,31 +78,24 @@ def _speller(abbreviations: tuple[tuple[str, str], ...]) -> _Remembered[str]:
 
 
 class Phrases:
-    """The tokens of some phrases, end to end, as numbers in a vocabulary of their own."""
+    """Some normalised phrases as tokens, to be looked up in any index."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        phrases = _as_tokens(texts)
-        words = [word for one in phrases for word in one.words]
-        bare = [word for one in phrases for word in one.bare]
-        self._numbers = {word: n for n, word in enumerate(dict.fromkeys(words + bare))}
-        self._word, self._bare = (
-            np.fromiter(map(self._numbers.__getitem__, side), np.intp) for side in (words, bare)
-        )
-        self._spaced = np.array([spaced for one in phrases for spaced in one.spaced], bool)
-        self._sizes = np.array([len(one.words) for one in phrases], np.int64)
-        self._phrase = np.repeat(np.arange(len(phrases)), self._sizes)
+        self._phrases = _as_tokens(texts)
+        self._bare = [word for one in self._phrases for word in one.bare]
+        self._sizes = np.array([len(one.bare) for one in self._phrases], np.int64)
+        self._phrase = np.repeat(np.arange(len(texts)), self._sizes)
 
     def numbered(self, words: dict[str, int], bare: dict[str, int]) -> tuple[NDArray[Any], ...]:
         """How many tokens each has, and for all tokens their number in `words` or -1, that in
         `bare`, and whether they follow a space. A phrase with one that `bare` lacks gets none."""
-        exact, loose = np.full((2, len(self._numbers)), -1, np.int32)
-        for theirs, known in (exact, words), (loose, bare):
-            shared = self._numbers.keys() & known.keys()
-            theirs[[self._numbers[word] for word in shared]] = [known[word] for word in shared]
+        loose = np.fromiter(map(bare.get, self._bare, repeat(-1)), np.int32, len(self._bare))
         sizes = self._sizes.copy()
-        sizes[self._phrase[loose[self._bare] < 0]] = 0
-        rows = np.flatnonzero(sizes[self._phrase])
-        return sizes, exact[self._word[rows]], loose[self._bare[rows]], self._spaced[rows]
+        sizes[self._phrase[loose < 0]] = 0
+        known = [self._phrases[n] for n in np.flatnonzero(sizes).tolist()]
+        exact = np.array([words.get(word, -1) for one in known for word in one.words], np.int32)
+        spaced = np.array([follows for one in known for follows in one.spaced], bool)
+        return sizes, exact, loose[sizes[self._phrase] > 0], spaced
 
 
 def read(phrases: Sequence[str], abbreviations: Mapping[str, str]) -> Phrases:

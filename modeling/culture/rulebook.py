@@ -57,17 +57,21 @@ class Rulebook:
         for one, step in sorted(in_force, key=lambda pair: (pair[1].confirmed, pair[1].confidence)):
             self.into[one.culture].append((one, step))
             self.out_of[one.target].append((one, replace(step, how=How.OUT_OF)))
-        self._touched: WeakKeyDictionary[Rulebook, set[int]] = WeakKeyDictionary()
+        self._touched: WeakKeyDictionary[Rulebook, tuple[set[Ruling], set[int]]]
+        self._touched = WeakKeyDictionary()
 
-    def touched_since(self, earlier: "Rulebook") -> set[int]:
+    def touched_since(self, earlier: "Rulebook", culture: str) -> set[int]:
         """The categories that may translate otherwise than with the earlier one's rulings."""
         if earlier not in self._touched:
             changed = differing(self._in_order, earlier._in_order)
             ends = {end for ruling in changed for end in (ruling.source, ruling.target)}
             # A target is read backwards to its source, which is then translated.
             targets = {one.target for one in self.equivalences if one.source in ends}
-            self._touched[earlier] = ends | targets
-        return self._touched[earlier]
+            self._touched[earlier] = changed, ends | targets
+        changed, touched = self._touched[earlier]
+        if all(ruling.confirmed and ruling.culture != culture for ruling in changed):
+            return {ruling.target for ruling in changed}  # abroad, these are only read backwards
+        return touched
 
     def allows(self, culture: str, category: int, tree: Tree) -> bool:
         """A limit to some countries also holds for all below its category."""

@@ -36,7 +36,7 @@ class View:
         """After places were relabelled, equivalences ruled on, or categories added to the tree."""
         cases = replace(self.cases, groups=groups)
         translator = self.translator.under(rulebook, tree or self.translator.tree)
-        touched = rulebook.touched_since(self.translator.rulebook)
+        touched = rulebook.touched_since(self.translator.rulebook, translator.culture)
 
         def revised(said: Said, before: Table, now: Table) -> Said:
             if now is before and not touched:

@@ -59,20 +59,25 @@ def keep_warm() -> None:
     warmed: State | None = None
     seen: State | None = None
     swept, traffic = time.monotonic(), Traffic()
+
+    def pause() -> None:
+        traffic.give_way()
+        # Collections then leave out what was loaded, and no longer hold up a request.
+        gc.collect()
+        gc.freeze()
+
     while True:
         try:
             before, seen = seen, state_of_work()
             # While an admin makes one change after another, loading would only slow them down.
             if seen and seen != warmed and before in (None, seen):
                 warmed = seen
-                warm(seen[0], traffic.give_way)
-                # Collections then leave out what was loaded, and no longer pause a request. Going
-                # through it again, for the few cycles that are no longer used, pauses them all.
+                warm(seen[0], pause)
+                # Going through all of it, for the few cycles no longer in use, holds everyone up.
                 if time.monotonic() > swept + SECONDS_BETWEEN_SWEEPS:
                     swept = time.monotonic()
                     gc.unfreeze()
-                gc.collect()
-                gc.freeze()
+                pause()
         except DatabaseError:
             connection.close()
         except Exception:
@@ -112,4 +117,3 @@ def warm(project: Project, pause: Callable[[], None]) -> None:
     evidence_of(now := later(), snapshot_of(now)).names.index.blocks  # noqa: B018
     category_counts(later())
     source_counts(later())
-    pause()

@@ -16,7 +16,7 @@ from labeling.gold.services import gold_places
 from labeling.places.snapshot import snapshot_of
 from labeling.prepared import prepared
 from labeling.projects.models import Project
-from labeling.projects.taxonomy import taxonomy_of
+from labeling.projects.taxonomy import shape_of, taxonomy_of
 from labeling.review.models import LOCAL, REMOVALS, Action, Decision, Step
 from labeling.review.sets import Sets
 from labeling.storage import Memo
@@ -55,7 +55,8 @@ class Ledger:
     """The sets as they were decided, before any category was merged, moved or retired."""
     undone: list[int]
     """Ids of steps."""
-    taxonomy_revision: int
+    shape: Hashable
+    """Of the taxonomy that `decisions` follow."""
     revision: int
     made: Counter[str]
     """How many decisions each culture has had."""
@@ -76,7 +77,7 @@ class Ledger:
         """Whether all that has changed is that decisions were added."""
         return (
             self.decisions.height >= earlier.decisions.height
-            and self.taxonomy_revision == earlier.taxonomy_revision
+            and self.shape is earlier.shape
             and self.undone == earlier.undone
         )
 
@@ -126,7 +127,7 @@ _memo: Memo[Ledger] = Memo()
 
 def ledger_of(project: Project) -> Ledger:
     # Not the instance's own number: what is kept in memory shares instances between threads.
-    [revision] = _revision(project.pk)
+    [revision], shape = _revision(project.pk), shape_of(project)
 
     def followed(rows: pl.DataFrame) -> pl.DataFrame:
         rows = rows.with_columns_seq(taxonomy_of(project).follow(rows[name]) for name in SETS)
@@ -140,21 +141,19 @@ def ledger_of(project: Project) -> Ledger:
         decisions, stored, made = followed(new), new[SETS], Counter(new["culture"])
         if held:
             earlier = held.decisions
-            if held.taxonomy_revision != project.taxonomy_revision:
+            if held.shape is not shape:
                 earlier = followed(earlier.with_columns(held.stored))
             decisions, stored = earlier.vstack(decisions), held.stored.vstack(stored)
             made += held.made
         if decisions.n_chunks() > 32:
             decisions, stored = decisions.rechunk(), stored.rechunk()
-        ledger = Ledger(
-            decisions, stored, sorted(undone), project.taxonomy_revision, revision, made
-        )
+        ledger = Ledger(decisions, stored, sorted(undone), shape, revision, made)
         if held and ledger.extends(held):
             known = held._standing.copy().items()
             ledger._standing.update((c, rows) for c, rows in known if made[c] == held.made[c])
         return ledger
 
-    return _memo.update(project.uid, (revision, project.taxonomy_revision), extend)
+    return _memo.update(project.uid, (revision, shape), extend)
 
 
 @prepared

@@ -46,6 +46,7 @@ class NameIndex:
     def __init__(
         self, places: pl.DataFrame, abbreviations: Mapping[str, str] = NO_ABBREVIATIONS
     ) -> None:
+        """A `search` column, if `places` have one, holds their names as `fold` gives them."""
         self.places = places
         self.abbreviations = abbreviations
         # A retired place keeps its row, so that numbers hold, but no function votes on it.
@@ -55,7 +56,7 @@ class NameIndex:
         self.text = spell_out(self.written, abbreviations).rechunk()
         self.abbreviated: Mask = (self.text != self.written).to_numpy()
         # Judged on the name as written: spelling out ubnd adds accents that nobody typed.
-        bare_text = strip_accents(self.written)
+        bare_text = places["search"].clone() if "search" in places else strip_accents(self.written)
         self.unaccented: Mask = (bare_text == self.written).to_numpy()
         short = np.flatnonzero(self.abbreviated)
         self.bare_text = bare_text.scatter(short, strip_accents(self.text.gather(short))).rechunk()

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from itertools import chain
 from typing import Any
 
@@ -14,8 +15,11 @@ from django.db.models.functions import Cast
 # SQLite's other writers wait for each transaction, so large work is cut into these.
 BATCH = 5000
 SECONDS_BETWEEN_BATCHES = 0.005
+# A draft that is so old was left by a process that was killed.
+ABANDONED_AFTER = timedelta(hours=1)
 # Few enough for one statement on any database.
 MOST_PARAMETERS = 900
+SHORT_TEXT = 20_000
 
 
 class Joined(models.Aggregate):
@@ -45,9 +49,19 @@ class Listed(models.Func):
 def frame_of(listed: Iterable[str | None], schema: Mapping[str, Any]) -> pl.DataFrame:
     """The rows are in no particular order."""
     pairs = zip(schema.items(), listed, strict=True)
-    return pl.DataFrame(
-        [pl.Series(name, json.loads(text or "[]"), kind) for (name, kind), text in pairs]
-    )
+    return pl.DataFrame([_column(text or "[]", kind).alias(name) for (name, kind), text in pairs])
+
+
+def _column(text: str, kind: Any) -> pl.Series:
+    """Polars reads twice as fast, but takes longer to begin than Python does for a few rows.
+
+    >>> [_column(f"[{'1, ' * n}null]", pl.Float32)[-2:].to_list() for n in (1, SHORT_TEXT)]
+    [[1.0, None], [1.0, None]]
+    """
+    if len(text) < SHORT_TEXT:
+        return pl.Series(values=json.loads(text), dtype=kind)
+    column: pl.Series = pl.Series([text]).str.json_decode(pl.List(kind))[0]
+    return column
 
 
 @contextmanager

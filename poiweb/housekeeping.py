@@ -6,14 +6,14 @@ from pathlib import Path
 
 from django.conf import settings
 
-from labeling.gold.drafts import sweep
+from labeling.gold import drafts
 from labeling.gold.gate import settle_passed
 from labeling.gold.models import Annotator
 from labeling.jobs import broker, calls, recovery, workers
 from labeling.jobs.models import Job, Worker
 from labeling.places.importing import discard_unpublished
 from labeling.projects.models import Project
-from labeling.review import claims
+from labeling.review import claims, deciding
 from labeling.runs.services import prune
 
 # As `labeling.storage.written` names them.
@@ -28,7 +28,8 @@ def tidy() -> None:
     recovery.bury_silent()
     broker.prune()
     claims.forget_old()
-    sweep()
+    drafts.sweep()
+    deciding.sweep()
     settle_passed(Annotator.objects.all())
     for folder in scratch_of("").glob("*"):
         if not Worker.objects.filter(name=folder.name).exists():

@@ -1,6 +1,7 @@
 from urllib.parse import urlencode
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -9,6 +10,7 @@ from labeling.api import sentence
 from labeling.cultures.services import cultures_of
 from labeling.exports import services
 from labeling.exports.api import ExportQuery
+from labeling.exports.models import ExportFile
 from labeling.exports.tables import EXPORTS, Wanted
 from labeling.gold.services import scoring_version
 from labeling.jobs.calls import is_large
@@ -39,9 +41,15 @@ def export_page(request: HttpRequest, project: Project) -> HttpResponse:
         ],
         "formats": WRITERS.items(),
         "cultures": [one for one in cultures_of(run) if one.ready] if run else [],
-        "file": services.files_of(project, signed_in(request)).last(),
+        "file": _own_files(request, project).last(),
     }
     return render(request, "exports/page.html", context)
+
+
+def _own_files(request: HttpRequest, project: Project) -> QuerySet[ExportFile]:
+    """Less those that needed a role which the visitor has lost since."""
+    allowed = [what for what, export in EXPORTS.items() if role_of(request).covers(export.role)]
+    return services.files_of(project, signed_in(request)).filter(what__in=allowed)
 
 
 def _start(request: HttpRequest, project: Project, what: str, extension: str) -> HttpResponse:
@@ -66,7 +74,7 @@ def _start(request: HttpRequest, project: Project, what: str, extension: str) ->
 
 @member(Role.REVIEWER)
 def export_file(request: HttpRequest, project: Project, pk: int) -> FileResponse:
-    file = get_object_or_404(services.files_of(project, signed_in(request)), pk=pk)
+    file = get_object_or_404(_own_files(request, project), pk=pk)
     file.fetched = True
     file.save(update_fields=["fetched"])
     if not file.path.exists():

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
-from labeling.bulk import delete
+from labeling.bulk import ABANDONED_AFTER, delete
 from labeling.errors import Conflict
 from labeling.gold.models import GoldPlace, GoldSet, Status, Task
 from labeling.log.services import log
@@ -16,7 +15,6 @@ from labeling.projects.models import Project
 from modeling.errors import InputError
 
 MAX_NAME = 100
-ABANDONED_AFTER = timedelta(hours=1)
 
 
 @contextmanager

@@ -10,8 +10,10 @@ from typing import Any
 
 from celery import shared_task
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.core.files import File
 from django.core.files.uploadedfile import TemporaryUploadedFile
+from django.http import Http404
 from drf_spectacular.utils import OpenApiParameter
 from rest_framework.response import Response
 
@@ -21,6 +23,7 @@ from labeling.jobs.api import JobSerializer
 from labeling.jobs.models import Job
 from labeling.log.services import answering
 from labeling.places.snapshot import snapshot_of
+from labeling.projects.access import admit
 from labeling.projects.models import Project, Role
 from labeling.storage import keep, kind_of
 from modeling.progress import Progress, silent
@@ -95,6 +98,10 @@ class Deferrable:
         self, job: Job, progress: Progress, arguments: dict[str, Any], file: str | None, role: str
     ) -> None:
         assert job.started_by
+        try:
+            admit(job.started_by, job.project.slug, Role(role))  # it may have waited for hours
+        except (Http404, PermissionDenied):
+            raise PermissionDenied(f"{job.started_by} no longer has the {role} role.") from None
         call = Call(job.project, job.started_by, Role(role), job, progress)
         path = {"path": _files(job.project) / file} if file else {}
         with answering(call):

@@ -8,11 +8,12 @@ from datetime import datetime
 import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
 from labeling.accounts.services import find_user
-from labeling.bulk import BATCH, batch, delete, insert
+from labeling.bulk import ABANDONED_AFTER, BATCH, batch, delete, insert
+from labeling.errors import Conflict
 from labeling.log.services import log
 from labeling.projects.models import Project
 from labeling.review.board import board_of
@@ -22,6 +23,11 @@ from labeling.review.models import LOCAL, Action, Decision, Step
 from labeling.runs.services import retrain_if_due
 from modeling.errors import InputError
 from modeling.progress import Progress, silent
+
+GIVEN_UP = (
+    "Another large step decided some of these places first, or this one took over an hour. "
+    "Nothing was changed: start it again."
+)
 
 
 def record(
@@ -68,6 +74,8 @@ def recording(
 
     def add(start: int) -> None:
         project.lock()
+        if step.pk and not project.steps.filter(pk=step.pk, size=step.size).exists():
+            raise Conflict(GIVEN_UP)
         rows = rows_of(slice(start, start + BATCH))
         step.size += rows.height
         step.save()
@@ -82,6 +90,10 @@ def recording(
         with transaction.atomic():
             step.draft, step.undone_at, step.at, step.request = False, None, now(), request or mark
             add(last)
+            if earlier:
+                _give_up_rivals(step, culture)
+                # Else a run that began meanwhile would pass for having learned from this step.
+                project.runs.filter(last_step__gte=step.pk).update(last_step=step.pk - 1)
             _announce(step, action.value)
             yield step
     except BaseException:
@@ -89,6 +101,34 @@ def recording(
         for draft in project.steps.filter(request=mark, draft=True):
             delete(Decision, "step_id", draft.pk)
         raise
+
+
+def _give_up_rivals(step: Step, culture: str) -> None:
+    """Drafts cannot see each other, so one on the same places would overrule this step unseen."""
+    places = step.decisions.values("place")
+    for draft in _drafts().filter(project=step.project, size__gt=0):
+        if draft.decisions.filter(culture=culture, place__in=places).exists():
+            _give_up(draft)
+
+
+def sweep() -> None:
+    """Clears away the decisions of drafts that were given up, or whose processes were killed."""
+    left = Exists(Decision.objects.filter(step=OuterRef("pk")))
+    for draft in _drafts().filter(left, Q(size=0) | Q(undone_at__lt=now() - ABANDONED_AFTER)):
+        with transaction.atomic():
+            draft.project.lock()
+            given_up = _give_up(draft)
+        if given_up:
+            delete(Decision, "step_id", draft.pk)
+
+
+def _drafts() -> QuerySet[Step]:
+    return Step.objects.filter(draft=True, undone_at__isnull=False)  # the latter has an index
+
+
+def _give_up(draft: Step) -> bool:
+    """Under the project's lock. Its writer, if it lives, finds the size changed and stops."""
+    return bool(_drafts().filter(pk=draft.pk).update(size=0))
 
 
 def labelling(

@@ -4,8 +4,11 @@ import json
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils.timezone import now
 
-from labeling.gold.drafts import ABANDONED_AFTER, drafting, sweep
+from labeling.bulk import ABANDONED_AFTER
+from labeling.errors import Conflict
+from labeling.gold.drafts import drafting, sweep
 from labeling.gold.importing import importing
 from labeling.gold.models import GoldPlace, GoldSet, Task
 from labeling.gold.report import agreement_report
@@ -13,8 +16,11 @@ from labeling.gold.services import gold_places, scoring_version
 from labeling.jobs.calls import discard_files
 from labeling.jobs.services import Cancelled
 from labeling.log.models import Event
-from labeling.projects.models import Project
+from labeling.projects.models import Project, Role
+from labeling.projects.services import set_member
+from labeling.review import deciding
 from labeling.review.ledger import reviewed_labels
+from labeling.runs.services import RunSettings, decisions_since, new_run
 from tests.towns import FUNCTIONS, town
 
 API, PREFER = "/api/projects/city/", {"Prefer": "respond-async"}
@@ -132,3 +138,85 @@ def test_the_draft_of_a_killed_process_is_swept_away_in_time(city):
     GoldSet.stored.update(created_at=draft.created_at - ABANDONED_AFTER)
     sweep()
     assert not GoldSet.stored.exists() and not GoldPlace.objects.exists()
+
+
+@pytest.fixture
+def labels(tmp_path):
+    """labels("food", 0, 10) is a file that gives those places that category."""
+
+    def write(category, start, end):
+        rows = "".join(f"p{n},{category}\n" for n in range(start, end))
+        (path := tmp_path / f"{category}.csv").write_text(f"id,categories\n{rows}")
+        return path
+
+    return write
+
+
+def import_reviewed(city, path, meanwhile=lambda: None):
+    """`meanwhile` happens between the first batch and the second."""
+
+    def report(stage, done):
+        if done and not happened:
+            happened.append(meanwhile())
+
+    happened = []
+    with importing(city, path, "reviewed", progress=report):
+        pass
+
+
+def test_of_two_drafts_on_the_same_places_only_the_first_to_finish_counts(city, labels):
+    def another(start):
+        return lambda: import_reviewed(city, labels("retail", start, start + 6))
+
+    with pytest.raises(Conflict, match="Nothing was changed"):
+        import_reviewed(city, labels("food", 0, 10), another(2))
+    assert sorted(reviewed_labels(city)["place"]) == [*range(2, 8)]
+    import_reviewed(city, labels("food", 10, 20), another(20))
+    assert sorted(reviewed_labels(city)["place"]) == [*range(2, 8), *range(10, 26)]
+
+
+def test_decisions_that_were_a_draft_when_a_run_began_are_new_to_it(city, labels):
+    import_reviewed(
+        city, labels("food", 0, 10), lambda: new_run(project=city, by=None, settings=RunSettings())
+    )
+    assert decisions_since(city, city.runs.get().last_step) == 10
+
+
+def test_the_decisions_of_a_stalled_draft_are_swept_away_and_it_is_never_published(city, labels):
+    def stall():
+        deciding.sweep()
+        assert city.decisions.count() == 4
+        city.steps.update(undone_at=now() - ABANDONED_AFTER)
+        deciding.sweep()
+        assert not city.decisions.exists()
+
+    with pytest.raises(Conflict, match="Nothing was changed"):
+        import_reviewed(city, labels("food", 0, 10), stall)
+    assert reviewed_labels(city).is_empty()
+
+
+@pytest.mark.parametrize("role", ["reviewer", None])
+def test_a_job_that_waited_is_refused_if_its_starter_has_lost_their_role(
+    city, api_of, worker, role
+):
+    set_member(project=city, username="other", role=Role.ADMIN)
+    with worker():
+        job = hand_over(api_of("other"), "labels/", LABELS, kind="gold")
+        memberships = city.memberships.filter(user__username="other")
+        memberships.update(role=role) if role else memberships.delete()
+    assert "no longer" in api_of("admin").get(job).json()["error"]
+    assert not city.gold_sets.exists()
+
+
+def test_a_file_of_gold_is_no_longer_served_to_an_admin_who_became_a_reviewer(
+    city, labels, page_of, worker
+):
+    with importing(city, labels("food", 0, 10), "gold"):
+        pass
+    admin, page = page_of("admin"), "/projects/city/export/"
+    with worker():
+        admin.post(page, {"what": "gold", "format": "csv"})
+    link = f"{page}files/{admin.get(page).context['file'].pk}/"
+    city.memberships.update(role=Role.REVIEWER)
+    assert admin.get(link).status_code == 404
+    assert link not in admin.get(page).text

@@ -27,6 +27,13 @@ export const number = (n) => n.toLocaleString("en");
 export const count = (n, one, many = `${one}s`) => `${number(n)} ${n === 1 ? one : many}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 
+/** As `toast`, for the end of work that the user may have looked away from. It stays until closed. */
+export function announce(text, kind) {
+  const close = el("button", { type: "button", class: "quiet small", onclick: () => notice.remove() }, "Close");
+  const notice = el("div", { class: `notice ${kind} row between outcome` }, el("span", { dir: "auto" }, text), close);
+  byId("toasts").append(notice);
+}
+
 export function toast(text, kind = "") {
   const notice = el("div", { class: `notice ${kind}` }, text);
   byId("toasts").append(notice);

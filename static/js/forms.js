@@ -1,6 +1,6 @@
 // A form with `data-call` goes to the API by that method. A refusal keeps what was typed.
 // Then the page shows anew. With `data-open`, that list opens instead, or its new entry.
-import { el, toast } from "./dom.js";
+import { announce, el, toast } from "./dom.js";
 import { patiently } from "./jobs.js";
 
 /** What the user sees of the form. */
@@ -25,10 +25,10 @@ addEventListener("submit", async (event) => {
     if (undone === 0) toast("There was nothing to undo.");
     else if (!form.dataset.open) showAnew(detail);
     else if (id) location.assign(`${form.dataset.open}${id}/`);
-    else if (detail) toast(detail, "good");
+    else if (detail) announce(detail, "good");
     else location.assign(form.dataset.open);
   } catch (error) {
-    if (!form.matches(".stack")) toast(error.message, "bad");
+    if (!form.matches(".stack")) announce(error.message, "bad");
     else form.lastElementChild.before(el("p", { class: "notice bad", role: "alert" }, error.message));
   }
   if (submitter) submitter.disabled = false;
@@ -42,4 +42,4 @@ function showAnew(detail) {
 
 const done = sessionStorage.getItem("done");
 sessionStorage.removeItem("done");
-if (done) toast(done, "good");
+if (done) announce(done, "good");

@@ -1,6 +1,6 @@
 // Calls that the server may hand to a job. Its progress shows at the foot of every page of the
 // project, until it ends.
-import { byId, el, toast } from "./dom.js";
+import { announce, byId, el, toast } from "./dom.js";
 import { api, RequestError, send } from "./request.js";
 
 const POLL_MS = 300;
@@ -11,6 +11,7 @@ const isOpen = ({ state }) => state === "queued" || state === "running";
 
 /** As `api`. A job that fails or is cancelled is an error. */
 export async function patiently(path, options) {
+  for (const earlier of document.querySelectorAll(".toasts .outcome")) earlier.remove();
   const { data, headers } = await send(path, { ...options, headers: { Prefer: "respond-async" } });
   if (!headers.has("Preference-Applied")) return data;
   remember([...followed(), data]);
@@ -50,7 +51,7 @@ async function follow(job) {
 
 for (const job of followed()) {
   follow(job).then(
-    () => toast(`${job.title}: done.`, "good"),
-    (error) => toast(`${job.title}: ${error.message}`, "bad"),
+    (result) => announce(`${result?.detail ?? `${job.title}: done.`} Reload to see it.`, "good"),
+    (error) => announce(`${job.title}: ${error.message}`, "bad"),
   );
 }

@@ -1,4 +1,4 @@
-import { byId, count, el, fill, number, pageData, toast } from "../js/dom.js";
+import { announce, byId, count, el, fill, number, pageData, toast } from "../js/dom.js";
 import { shortcut } from "../js/keys.js";
 import { categories } from "../js/picker.js";
 import { api } from "../js/request.js";
@@ -50,7 +50,7 @@ function show(data, selected) {
   )));
 }
 
-async function apply(change) {
+async function apply(change, tell = toast) {
   try {
     const done = await change;
     if (done) {
@@ -58,10 +58,10 @@ async function apply(change) {
       offered.splice(0, Infinity, ...data.categories); // the list that every picker on the page shares
       tree.search((search.value = ""));
       show(data, done.select);
-      toast(done.said, "good");
+      tell(done.said, "good");
     }
   } catch (error) {
-    toast(error.message, "bad");
+    tell(error.message, "bad");
   }
   tree.root.focus();
 }
@@ -87,5 +87,5 @@ if (editable) {
   shortcut("n", "Add a category", () => apply(changes.add()));
   byId("add").addEventListener("click", () => apply(changes.add()));
   byId("import-tree").addEventListener("click", () => file.click());
-  file.addEventListener("change", () => apply(changes.importTree(file.files[0])).then(() => (file.value = "")));
+  file.addEventListener("change", () => apply(changes.importTree(file.files[0]), announce).then(() => (file.value = "")));
 }

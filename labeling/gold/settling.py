@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
+import polars as pl
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import OuterRef, Q, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 
-from labeling.bulk import MOST_PARAMETERS, Joined, batch, update
+from labeling.bulk import MOST_PARAMETERS, Joined, Listed, batch, frame_of, update
 from labeling.errors import Conflict
 from labeling.gold.models import (
     GUIDELINE_ANNOTATORS,
@@ -135,9 +136,11 @@ def keep_version(version: Version) -> Version:
 
 
 def current_labels(gold_set: GoldSet) -> dict[int, list[int]]:
-    labelled, read = gold_set.places.filter(SCORES).order_by("place"), cache(json.loads)
-    texts = labelled.values_list("place", Cast("categories", TextField()))
-    return {place: label for place, text in texts if (label := read(text))}
+    columns = Listed("place"), Listed(Cast("categories", TextField()))
+    [listed] = gold_set.places.filter(SCORES).values_list(*columns)
+    rows = frame_of(listed, {"place": pl.UInt32, "text": pl.String}).sort("place")
+    read = cache(json.loads)
+    return {place: label for place, text in rows.iter_rows() if (label := read(text))}
 
 
 def last_version(gold_set: GoldSet) -> Version | None:
@@ -146,4 +149,6 @@ def last_version(gold_set: GoldSet) -> Version | None:
 
 def changes(version: Version | None, labels: dict[int, list[int]]) -> int:
     before = dict(version.labels) if version else {}
+    if labels == before:  # as it mostly is, and then this is much quicker
+        return 0
     return sum(labels.get(place) != before.get(place) for place in labels | before)

@@ -50,7 +50,8 @@ def import_tree(project: Project, wanted: Sequence[NewCategory]) -> int:
     That is how the flat categories of an Overture import get the parents of Overture's table.
     Gives the number of new categories.
     """
-    keys = {path_key(split_path(category.path)): category for category in wanted}
+    keyed = [(path_key(split_path(category.path)), category) for category in wanted]
+    keys = dict(keyed)
     nodes = {key[:depth] for key in keys for depth in range(1, len(key) + 1)}
     uses = Counter(key[-1] for key in nodes)
     with reshaping(project) as taxonomy:
@@ -60,7 +61,8 @@ def import_tree(project: Project, wanted: Sequence[NewCategory]) -> int:
             for key in nodes - taxonomy.by_key.keys()
             if uses[key[-1]] == 1 and (id := taxonomy.by_key.get(key[-1:])) and id not in parents
         }
-        added = _create(project, taxonomy.by_key, wanted, adopted)
+        new = [category for key, category in keyed if key not in taxonomy.by_key]
+        added = _create(project, taxonomy.by_key, new, adopted)
         for key, one in keys.items():
             id = adopted[key].id if key in adopted else taxonomy.by_key.get(key)
             if id and (one.countries or one.names):

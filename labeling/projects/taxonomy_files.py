@@ -57,6 +57,8 @@ def read_taxonomy(path: Path, encoding: str | None = None) -> list[NewCategory]:
             # Overture's table also lists what a release removed, with no place in the tree.
             if not names and "hierarchy" in row:
                 continue
+            if names == ["```"]:  # the end of a table that was copied from Markdown
+                continue
             if row.get("subcategory") and "category" in row and not row["category"]:
                 raise InputError("it has a subcategory, but no category.")
             text = " > ".join(names)

@@ -18,6 +18,7 @@ def read(tmp_path):
     [
         "category\nfood\nfood > asian\nfood>asian>ramen\n",
         "name,parent\nfood,\nasian,food\nramen,asian\n",
+        "```csv\nname,parent\nfood,\nasian,food\nramen,asian\n```\n",
         "id,name,parent_id\n1,food,\n2,asian,1\n3,ramen,2\n",
         "Level 1,Level 2,Level 3\nfood,,\nfood,asian,\nfood,asian,ramen\n",
         "category_id,category_name,category_label\n"

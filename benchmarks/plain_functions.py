@@ -18,7 +18,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from benchmarks.training import as_places, read_functions, run
+from benchmarks.training import add_encoder_options, as_places, read_functions, run
 from benchmarks.wemap import PACK, read_wemap, show
 from modeling import metrics
 from modeling.ballot import Ballot
@@ -155,7 +155,9 @@ def main() -> None:
     parser.add_argument("--half", choices=("even", "odd"), default="even")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     parser.add_argument("--aim", type=float, default=MAJORITY_F1, help="majority vote's score")
+    add_encoder_options(parser)
     options = parser.parse_args()
+    settings = Settings(options.encoder, options.transformer, epochs=options.epochs)
     gold, ids = read_wemap(options.wemap)
     places = as_places(gold.select("name"))
     truth = metrics.imported(gold).filter(gold["half"] == options.half)
@@ -165,7 +167,7 @@ def main() -> None:
     for title, functions in sets.items():
         keywords = sum(len(one["keywords"]) for one in functions)
         print(f"{title}: {len(functions)} functions, {keywords} keywords")
-        result = run(places, ids, Settings(), functions)
+        result = run(places, ids, settings, functions)
         show("  majority vote", truth, result.weak_labels.by_method["majority"])
         show("  suggestions", truth, result.suggestions)
 

@@ -1,5 +1,6 @@
 """What the benchmarks of the model share: tables of places in, a finished run out."""
 
+import argparse
 import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import polars as pl
 from modeling import pipeline
 from modeling.functions.files import votes_from_objects
 from modeling.label_sets import SET_TYPE
-from modeling.settings import Settings
+from modeling.settings import DEFAULT_TRANSFORMER, ENCODERS, Settings
 from modeling.text import NO_ABBREVIATIONS
 from modeling.tree import Tree
 
@@ -22,6 +23,12 @@ OPTIONAL: dict[str, pl.DataType | type[pl.DataType]] = {
     "price": pl.String,
     "categories": SET_TYPE,
 }
+
+
+def add_encoder_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoder", choices=ENCODERS, default="ngram")
+    parser.add_argument("--transformer", default=DEFAULT_TRANSFORMER)
+    parser.add_argument("--epochs", type=int)
 
 
 def as_places(table: pl.DataFrame) -> pl.DataFrame:

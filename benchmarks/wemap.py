@@ -3,7 +3,7 @@
     python -m benchmarks.wemap test.json [--functions FILE] [--half odd] [--withheld] [--crowd]
 
 Tune on the even half, which is the default. The odd half is for final figures, and this never
-prints its names.
+prints its names. A network that was trained on a GPU also predicts on the CPU, for comparison.
 """
 
 import argparse
@@ -12,15 +12,24 @@ import json
 import time
 import unicodedata
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import polars as pl
 
-from benchmarks.training import as_places, number_categories, read_functions, run
+from benchmarks.training import (
+    add_encoder_options,
+    as_places,
+    number_categories,
+    read_functions,
+    run,
+)
 from modeling import metrics
 from modeling.functions.files import votes_from_objects
+from modeling.network.model import Model
 from modeling.new_places import with_votes
-from modeling.settings import DEFAULT_TRANSFORMER, ENCODERS, Settings
+from modeling.pipeline import Result
+from modeling.settings import Settings
 from modeling.tree import Tree
 
 PACK = Path(__file__).parents[1] / "labeling" / "functions" / "data" / "vi.json"
@@ -82,6 +91,20 @@ def calibration_error(truth: pl.DataFrame, answers: pl.DataFrame) -> float:
     return float(bands["gap"].sum()) / both.height
 
 
+def compare_with_cpu(result: Result, places: pl.DataFrame, truth: pl.DataFrame) -> None:
+    """What a worker without a GPU makes of the saved weights."""
+    with TemporaryDirectory() as folder:
+        result.model.save(Path(folder))
+        here = Model.load(Path(folder)).cpu().predict(places)
+    show("network, on the CPU", truth, here)
+    same = (here["categories"] == result.predictions["categories"]).to_numpy()
+    gaps = (here["confidence"] - result.predictions["confidence"]).abs().to_numpy()
+    print(
+        f"The CPU differs on {(~same).sum()} of {len(same)} places. "
+        f"Confidence differs by {gaps.mean():.4f} on average, and at most {gaps.max():.3f}."
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("wemap", type=Path)
@@ -90,9 +113,7 @@ def main() -> None:
     parser.add_argument("--withheld", action="store_true", help="also without the scored names")
     parser.add_argument("--crowd", action="store_true", help="also with simulated categories")
     parser.add_argument("--categories", action="store_true", help="show each category's F1")
-    parser.add_argument("--encoder", choices=ENCODERS, default="ngram")
-    parser.add_argument("--transformer", default=DEFAULT_TRANSFORMER)
-    parser.add_argument("--epochs", type=int)
+    add_encoder_options(parser)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
@@ -134,6 +155,8 @@ def main() -> None:
         f"suggestions {calibration_error(truth, result.suggestions):.3f}.",
         sep="\n",
     )
+    if result.device == "cuda":
+        compare_with_cpu(result, places, truth)
     if options.categories:
         names = {number: name for name, number in ids.items()}
         table = metrics.by_category(truth, result.suggestions)

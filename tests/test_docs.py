@@ -2,8 +2,10 @@
 
 import json
 import re
+import runpy
 import shlex
 import subprocess
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -91,15 +93,20 @@ def test_a_command_that_a_page_mentions_has_those_options(page):
 
 
 @each_page
-def test_the_make_targets_and_modules_that_a_page_runs_exist(page):
+def test_the_make_targets_and_modules_that_a_page_runs_exist(page, monkeypatch, capsys):
     targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(), re.M)
     for line in [*quoted(page), *shown_lines(page)]:
         if found := re.match(r"make ([a-z][\w-]*)", line):
             assert found[1] in targets, line
         if found := re.search(r"python -m ((?:benchmarks|scripts|tests)\.[a-z][\w.]*)(.*)", line):
             path = ROOT / found[1].replace(".", "/")
-            source = path / "__main__.py" if path.is_dir() else path.with_suffix(".py")
-            assert options_in(found[2]) <= options_in(source.read_text()), line
+            assert (path / "__main__.py").exists() or path.with_suffix(".py").exists(), line
+            if options := options_in(found[2]):
+                monkeypatch.setattr("sys.argv", [found[1], "--help"])
+                monkeypatch.delitem(sys.modules, found[1], raising=False)
+                with pytest.raises(SystemExit):
+                    runpy.run_module(found[1], run_name="__main__")
+                assert options <= options_in(capsys.readouterr().out), line
 
 
 @each_page

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from modeling.settings import Settings
 
+LEAST_GPU_WIDTH = 16
+
 Tokens = Any
 """A dense or sparse matrix with one row for each name. Only its own encoder looks inside."""
 
@@ -52,8 +54,10 @@ class Encoder(torch.nn.Module, ABC):
 
     recipe: Recipe
     names_at_once: ClassVar[int]
-    """The size of a batch when nothing is learned."""
+    """The size of a batch on a CPU when nothing is learned."""
     width: int
+    fits_graphs = False
+    """Whether its training steps can be recorded: see `graphs`."""
 
     @classmethod
     @abstractmethod
@@ -73,11 +77,22 @@ class Encoder(torch.nn.Module, ABC):
     def tokenize(self, names: pl.Series) -> Tokens: ...
 
     @abstractmethod
+    def batch(self, tokens: Tokens) -> list[torch.Tensor]:
+        """The arguments of `forward`, still on the CPU."""
+
+    @abstractmethod
     def optimizers(self, learning_rate: float) -> list[torch.optim.Optimizer]: ...
 
     def lengths(self, tokens: Tokens) -> NDArray[np.integer] | None:
         """For an encoder that pads, and so is faster on batches of like lengths."""
         return None
+
+    def trimmed(self, tokens: Tokens, lengths: NDArray[np.integer]) -> torch.Tensor:
+        """Without spare padding. A GPU gets few widths, as it plans its work anew for each."""
+        width = int(lengths.max())
+        if self.device.type == "cuda":
+            width = max(LEAST_GPU_WIDTH, 2 ** (width - 1).bit_length())
+        return torch.from_numpy(tokens[:, :width]).long()
 
     @property
     def device(self) -> torch.device:

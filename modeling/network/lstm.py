@@ -23,17 +23,19 @@ class LstmEncoder(Encoder):
         epochs=30, patience=3, batch_size=32, learning_rate=1e-3, head_learning_rate=1e-3
     )
     names_at_once = 512
+    fits_graphs = True
 
     def __init__(self, alphabet: str) -> None:
         super().__init__()
         self.width = WIDTH
         self.alphabet = alphabet
         self.embedding = torch.nn.Embedding(len(alphabet) + 2, WIDTH, padding_idx=PADDING)
-        self.lstm = torch.nn.LSTM(WIDTH, WIDTH, batch_first=True)
+        # Only its weights: on a GPU, the module would move them into one block at every step.
+        self.lstm = torch.nn.ParameterDict(torch.nn.LSTM(WIDTH, WIDTH).named_parameters())
         with torch.no_grad():
             self.embedding.weight[UNKNOWN] = 0
             # An open forget gate, as in Keras, lets the first word reach the end of the name.
-            self.lstm.get_parameter("bias_hh_l0")[WIDTH : 2 * WIDTH] = 1
+            self.lstm["bias_hh_l0"][WIDTH : 2 * WIDTH] = 1
 
     @classmethod
     def for_names(cls, names: pl.Series, settings: Settings) -> Self:
@@ -58,18 +60,35 @@ class LstmEncoder(Encoder):
         lengths: NDArray[np.integer] = np.count_nonzero(tokens, axis=1).clip(min=1)
         return lengths
 
-    def forward(self, tokens: Tokens) -> Tensor:
+    def batch(self, tokens: Tokens) -> list[Tensor]:
         lengths = self.lengths(tokens)
-        characters = torch.from_numpy(tokens[:, : lengths.max()]).to(self.device)
+        return [self.trimmed(tokens, lengths), torch.from_numpy(lengths)]
+
+    def forward(self, characters: Tensor, lengths: Tensor) -> Tensor:
         # torch has no recurrent dropout. Dropping columns of the recurrent weights hides the same
         # units of the state at every step, with one mask for the batch and not one for each name.
-        recurrent = self.lstm.get_parameter("weight_hh_l0")
+        incoming, recurrent, *biases = self.lstm.values()
         mask = torch.dropout(recurrent.new_ones(WIDTH), RECURRENT_DROPOUT, self.training)
-        states, _ = torch.func.functional_call(
-            self.lstm, {"weight_hh_l0": recurrent * mask}, self.embedding(characters)
-        )
-        last: Tensor = states[np.arange(len(tokens)), lengths - 1]  # (names, WIDTH)
-        return last
+        start = recurrent.new_zeros(1, len(characters), WIDTH)
+        states, _, _ = torch.lstm(
+            self.embedding(characters),
+            (start, start),
+            _in_one_block([incoming, recurrent * mask, *biases]),
+            has_biases=True,
+            num_layers=1,
+            dropout=0,
+            train=self.training,
+            bidirectional=False,
+            batch_first=True,
+        )  # (names, characters, WIDTH)
+        return states.take_along_dim(lengths[:, None, None] - 1, dim=1)[:, 0]
 
     def optimizers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
         return [torch.optim.Adam(self.parameters(), learning_rate, fused=True)]
+
+
+def _in_one_block(weights: list[Tensor]) -> list[Tensor]:
+    """Copies that follow each other in memory, as cuDNN wants them."""
+    block = torch.cat([one.flatten() for one in weights])
+    parts = torch.split(block, [one.numel() for one in weights])
+    return [part.view_as(one) for part, one in zip(parts, weights, strict=True)]

@@ -28,6 +28,8 @@ from modeling.tree import Tree
 FORMAT = 1
 TOP = 5
 NAMES_AT_ONCE = 16_384
+GPU_BATCHES = 8
+"""How many of a CPU's batches it takes to keep a GPU busy."""
 CELLS_AT_ONCE = 1_000_000
 LOCAL_FREQUENCY = 0.4
 """The power of a set's frequency in training that is not expected to hold in another city."""
@@ -93,9 +95,11 @@ class Model(torch.nn.Module):
         vectors = np.empty((len(names), encoder.width), np.float16)
         for start in range(0, len(names), NAMES_AT_ONCE):
             tokens = encoder.tokenize(names.slice(start, NAMES_AT_ONCE))
-            for done, (rows, encoded) in enumerate(self.encode_tokens(tokens)):
-                progress("predicting", (start + done * encoder.names_at_once) / len(names))
+            done = start
+            for rows, encoded in self.encode_tokens(tokens):
+                progress("predicting", done / len(names))
                 vectors[start + rows] = encoded.half().cpu().numpy()
+                done += len(rows)
         return EncodedNames(vectors)
 
     @torch.no_grad()
@@ -104,14 +108,17 @@ class Model(torch.nn.Module):
         encoder = self.network.eval().encoder
         lengths = encoder.lengths(tokens)
         order = np.arange(tokens.shape[0]) if lengths is None else lengths.argsort(kind="stable")
-        splitter = Splitter(encoder.names_at_once)
+        device = encoder.device
+        size = encoder.names_at_once * (GPU_BATCHES if device.type == "cuda" else 1)
+        splitter = Splitter(size)
 
         def encode(parts: list[Numbers]) -> Tensor:
-            with mixed_precision(encoder.device):
-                return torch.cat([encoder(tokens[part]) for part in parts]).float()
+            batches = ([one.to(device) for one in encoder.batch(tokens[part])] for part in parts)
+            with mixed_precision(device):
+                return torch.cat([encoder(*batch) for batch in batches]).float()
 
-        for start in range(0, len(order), encoder.names_at_once):
-            rows = order[start : start + encoder.names_at_once]
+        for start in range(0, len(order), size):
+            rows = order[start : start + size]
             yield rows, splitter.run(rows, encode)
 
     @torch.no_grad()

@@ -98,17 +98,17 @@ class NgramEncoder(Encoder):
         matrix.eliminate_zeros()
         return matrix
 
-    def forward(self, tokens: Tokens) -> Tensor:
+    def batch(self, tokens: Tokens) -> list[Tensor]:
         if self.training:
             kept = (torch.rand(tokens.nnz) >= self.recipe.hiding).numpy()
             tokens = tokens.copy()
             tokens.data *= kept / np.float32(1 - self.recipe.hiding)
             tokens.eliminate_zeros()
-        rows, starts, weights = (
-            torch.from_numpy(part).to(self.device)
-            for part in (tokens.indices, tokens.indptr.astype(tokens.indices.dtype), tokens.data)
-        )
-        return weighted_sums(self.table, rows, starts[:-1], weights)
+        starts = tokens.indptr[:-1].astype(tokens.indices.dtype)
+        return [torch.from_numpy(part) for part in (tokens.indices, starts, tokens.data)]
+
+    def forward(self, rows: Tensor, starts: Tensor, weights: Tensor) -> Tensor:
+        return weighted_sums(self.table, rows, starts, weights)
 
     def optimizers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
         return [RowAdagrad(self.table, learning_rate)]

@@ -17,6 +17,7 @@ from modeling.network import examples as choose
 from modeling.network.context import Context
 from modeling.network.device import Splitter, best_device, half_precision, mixed_precision
 from modeling.network.encoder import Recipe
+from modeling.network.graphs import Graphs
 from modeling.network.model import Model
 from modeling.network.network import ENCODER_TYPES
 from modeling.settings import Settings
@@ -55,10 +56,9 @@ def train(
         encoder = ENCODER_TYPES[settings.encoder].for_names(examples["name"], settings)
         counts = np.bincount(labelled["label"], minlength=len(sets))
         model = Model(encoder, Context.of(labelled), sets, counts, abbreviations)
-        recipe = adapt(encoder.recipe, settings, examples.height, len(sets.categories))
-        encoder.recipe = recipe
-        examples = choose.with_remainders(examples, recipe.remainders)
-        Trainer(model, examples, recipe, random, watcher).fit()
+        encoder.recipe = adapt(encoder.recipe, settings, examples.height, len(sets.categories))
+        examples = choose.with_remainders(examples, encoder.recipe.remainders)
+        Trainer(model, examples, random, watcher).fit()
     return model
 
 
@@ -97,36 +97,32 @@ def batches(
 
 class Trainer:
     def __init__(
-        self,
-        model: Model,
-        examples: pl.DataFrame,
-        recipe: Recipe,
-        random: np.random.Generator,
-        watcher: Watcher,
+        self, model: Model, examples: pl.DataFrame, random: np.random.Generator, watcher: Watcher
     ) -> None:
-        self.model, self.recipe, self.random, self.watcher = model, recipe, random, watcher
+        self.model, self.random, self.watcher = model, random, watcher
         self.device = best_device()
         self.network = model.network.to(self.device)
         encoder, head = self.network.encoder, self.network.head
+        self.recipe = recipe = encoder.recipe
         self.tokens = encoder.tokenize(examples["name"])
         self.lengths = encoder.lengths(self.tokens)
-        self.context = torch.from_numpy(model.context.number(examples)).to(self.device)
+        self.context = torch.from_numpy(model.context.number(examples))
         self.labels = examples["label"].to_numpy()
-        self.weights = torch.from_numpy(choose.balanced_weights(examples)).to(self.device)
+        self.weights = torch.from_numpy(choose.balanced_weights(examples))
         self.showings = examples["showings"].to_numpy()
         self.validating = examples["validating"].to_numpy()
         # Starting from each category's share spares the first epochs the job of learning it.
         support = np.bincount(self.labels, minlength=len(model.sets)) @ model.sets.members
         head.output.bias.data.copy_(torch.tensor((support + 0.5) / (examples.height + 1)).logit())
-        self.optimizers = [
-            *encoder.optimizers(recipe.learning_rate),
-            torch.optim.Adam(
-                head.parameters(), recipe.head_learning_rate, eps=HEAD_EPSILON, fused=True
-            ),
-        ]
+        self.head_optimizer = torch.optim.Adam(
+            head.parameters(), recipe.head_learning_rate, eps=HEAD_EPSILON, fused=True
+        )
+        self.optimizers = [self.head_optimizer, *encoder.optimizers(recipe.learning_rate)]
         needs_scaling = half_precision(self.device) == torch.float16
         self.scaler = torch.amp.GradScaler(self.device.type, enabled=needs_scaling)
         self.splitter = Splitter(recipe.batch_size)
+        recorded = self.device.type == "cuda" and encoder.fits_graphs
+        self.graphs = Graphs(self.network) if recorded else None
 
     def fit(self) -> None:
         training, held_back = np.flatnonzero(~self.validating), np.flatnonzero(self.validating)
@@ -138,7 +134,7 @@ class Trainer:
                 self.logits(validation), self.labels[validation], self.model.sets
             )
             for epoch in range(self.recipe.finishing_epochs):
-                self.optimizers[-1].param_groups[0]["lr"] *= FINISHING_DECAY
+                self.head_optimizer.param_groups[0]["lr"] *= FINISHING_DECAY
                 # Twice, because the other names have had many epochs already.
                 self.run_epoch(np.r_[training, held_back, held_back], self.recipe.epochs + epoch)
         else:
@@ -170,29 +166,34 @@ class Trainer:
         steps = batches(rows, self.lengths, self.recipe.batch_size, self.random)
         for done, batch in enumerate(steps):
             self.watcher.step((epoch + done / len(steps)) / longest)
-            total += self.splitter.run(batch, self.backward)
+            total += self.splitter.run(batch, self.set_gradients)
             for optimizer in self.optimizers:
                 self.scaler.step(optimizer)
             self.scaler.update()
         return _finite(total.item() / len(rows))
 
-    def backward(self, parts: list[Numbers]) -> Tensor:
-        """The gradients of a batch's parts add up to those of the batch."""
+    def set_gradients(self, parts: list[Numbers]) -> Tensor:
+        """The gradients of a batch's parts add up to those of the batch. Gives its loss."""
+        if self.splitter.size < self.recipe.batch_size:
+            self.graphs = None  # Memory ran out, and they hold some.
+        if self.graphs and len(parts[0]) == self.recipe.batch_size:
+            return self.graphs.run(self.backward, self.inputs(parts[0]))
         self.network.zero_grad()
         total = torch.zeros((), device=self.device)
         for rows in parts:
-            with mixed_precision(self.device):
-                names = self.network.encoder(self.tokens[rows])
-                logits = self.network.head(names, self.context[rows])
-            loss = binary_cross_entropy_with_logits(
-                logits.float(),
-                self.targets(rows).to(self.device),
-                self.weights[rows, None],
-                reduction="sum",
-            )
-            self.scaler.scale(loss / self.recipe.batch_size).backward()  # type: ignore[no-untyped-call]
-            total += loss.detach()
+            total += self.backward(*(one.to(self.device) for one in self.inputs(rows)))
         return total
+
+    def inputs(self, rows: Numbers) -> list[Tensor]:
+        names = self.network.encoder.batch(self.tokens[rows])
+        return [self.targets(rows), self.weights[rows, None], self.context[rows], *names]
+
+    def backward(self, targets: Tensor, weights: Tensor, context: Tensor, *names: Tensor) -> Tensor:
+        with mixed_precision(self.device):
+            logits = self.network.head(self.network.encoder(*names), context)
+        loss = binary_cross_entropy_with_logits(logits.float(), targets, weights, reduction="sum")
+        self.scaler.scale(loss / self.recipe.batch_size).backward()  # type: ignore[no-untyped-call]
+        return loss.detach()
 
     def targets(self, rows: Numbers) -> Tensor:
         return torch.from_numpy(self.model.sets.members[self.labels[rows]].toarray())
@@ -201,12 +202,12 @@ class Trainer:
     def logits(self, rows: Numbers) -> Tensor:
         logits = torch.empty(len(rows), len(self.model.categories))
         for part, names in self.model.encode_tokens(self.tokens[rows]):
-            logits[part] = self.network.head(names, self.context[rows[part]]).cpu()
+            logits[part] = self.network.head(names, self.context[rows[part]].to(self.device)).cpu()
         return logits
 
     def validate(self, rows: Numbers) -> tuple[float, float]:
         logits, targets = self.logits(rows), self.targets(rows)
-        weights = self.weights[rows, None].cpu()
+        weights = self.weights[rows, None]
         loss = binary_cross_entropy_with_logits(logits, targets, weights, reduction="sum")
         given = logits > 0
         f1 = 2 * targets[given].sum() / (given.sum() + targets.sum())

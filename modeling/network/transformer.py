@@ -19,6 +19,8 @@ from modeling.settings import PRESETS, Pretrained, Settings
 LENGTH = 64
 PADDING = -1
 SUBFOLDER = "transformer"
+# Others may look at their inputs' values in Python, which a recorded step cannot do.
+TYPES_THAT_FIT_GRAPHS = ("bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta")
 
 
 class TransformerEncoder(Encoder):
@@ -38,9 +40,13 @@ class TransformerEncoder(Encoder):
         self.backbone = backbone.float()
         self.tokenizer = tokenizer
         self.segmented = segmented
+        self.fits_graphs = backbone.config.model_type in TYPES_THAT_FIT_GRAPHS
         # The vocabulary is up to four fifths of the weights, and a batch touches a few hundred
-        # rows of it. Updating only those is most of the gain over the plain recipe.
-        self.backbone.get_input_embeddings().sparse = True
+        # rows of it. Updating only those is most of a CPU's gain over the plain recipe.
+        vocabulary = self.backbone.get_input_embeddings()
+        vocabulary.sparse = True
+        # Padding is masked and has no gradient anyway. Leaving its row out would wait for the GPU.
+        vocabulary.padding_idx = None
 
     @classmethod
     def for_names(cls, names: pl.Series, settings: Settings) -> Self:
@@ -89,8 +95,10 @@ class TransformerEncoder(Encoder):
         lengths: NDArray[np.integer] = (tokens != PADDING).sum(axis=1).clip(min=1)
         return lengths
 
-    def forward(self, tokens: Tokens) -> Tensor:
-        ids = torch.from_numpy(tokens[:, : self.lengths(tokens).max()]).long().to(self.device)
+    def batch(self, tokens: Tokens) -> list[Tensor]:
+        return [self.trimmed(tokens, self.lengths(tokens))]
+
+    def forward(self, ids: Tensor) -> Tensor:
         mask = ids != PADDING
         ids = ids.where(mask, self.tokenizer.pad_token_id or 0)
         states: Tensor = self.backbone(input_ids=ids, attention_mask=mask.long())[0]
@@ -99,9 +107,10 @@ class TransformerEncoder(Encoder):
     def optimizers(self, learning_rate: float) -> list[torch.optim.Optimizer]:
         vocabulary = self.backbone.get_input_embeddings().weight
         others = [weights for weights in self.parameters() if weights is not vocabulary]
+        # The sparse one waits for the GPU, so it comes last.
         return [
-            torch.optim.SparseAdam([vocabulary], learning_rate),
             torch.optim.AdamW(others, learning_rate, fused=True),
+            torch.optim.SparseAdam([vocabulary], learning_rate),
         ]
 
 

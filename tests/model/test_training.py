@@ -89,10 +89,10 @@ def test_a_learning_rate_that_ruins_the_network_is_reported():
 def with_memory_for(names, monkeypatch):
     forward = LstmEncoder.forward
 
-    def limited(self, tokens):
-        if len(tokens) > names:
+    def limited(self, characters, lengths):
+        if len(characters) > names:
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return forward(self, tokens)
+        return forward(self, characters, lengths)
 
     monkeypatch.setattr(LstmEncoder, "forward", limited)
 

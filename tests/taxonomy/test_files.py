@@ -28,7 +28,16 @@ def read(tmp_path):
         "Level,New Primary Hierarchy,Old Primary Category\n"
         "0,food,eat\n1,food > asian,asian\n,,removed\n2,food > asian > ramen,ramen\n",
     ],
-    ids=["paths", "parents", "ids", "levels", "foursquare", "overture", "overture's newer"],
+    ids=[
+        "paths",
+        "parents",
+        "fenced",
+        "ids",
+        "levels",
+        "foursquare",
+        "overture",
+        "overture's newer",
+    ],
 )
 def test_each_way_to_write_a_tree_gives_the_same_paths(read, content):
     assert [one.path for one in read(content)] == ["food", "food > asian", "food > asian > ramen"]

@@ -4,12 +4,18 @@ import json
 import random
 from collections import defaultdict
 
+import numpy as np
 import polars as pl
+import pytest
 
-from labeling.functions import abbreviations
+from labeling.functions import abbreviations, workbench
+from labeling.places import snapshot
 from labeling.projects import reshaping
 from labeling.projects.categories import NewCategory, add_categories, map_source
+from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
+from labeling.review.board import board_of
+from labeling.review.listing import describe
 from labeling.storage import Memo
 from poiweb.warming import warm
 from tests.culture.world import PATHS, world
@@ -88,3 +94,45 @@ def test_after_any_change_it_answers_as_a_new_process_does(
         now = answers()
         assert now == answers_afresh() != before
         before = now
+
+
+@pytest.fixture
+def shops(project, add_places):
+    """Nine shops, of which a second import makes the first a hotel."""
+    rows = [{"id": f"{n}", "name": f"Luna {n}", "categories": "retail"} for n in range(9)]
+    add_places(project, rows)
+    snapshot.snapshot_of(project)
+    add_places(project, [rows[0] | {"categories": "accommodation"}])
+    return project
+
+
+def test_a_project_that_others_pushed_out_of_memory_keeps_its_categories(shops, monkeypatch):
+    [hotels] = taxonomy_of(shops).resolve(["accommodation"])
+    assert np.flatnonzero(board_of(shops).has(hotels)).tolist() == [0]
+    monkeypatch.setattr(snapshot, "_snapshots", Memo())
+    assert np.flatnonzero(board_of(shops, suggesting=False).has(hotels)).tolist() == [0]
+
+
+def test_the_next_keyword_does_not_depend_on_the_order_of_imports(shops, add_places, admin):
+    admin.get("functions/next")
+    for n, category in ((2, "health"), (1, "food")):
+        add_places(shops, [{"id": f"{n}", "name": f"Sol {n}", "categories": category}])
+        followed = admin.get("functions/next")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(snapshot, "_snapshots", Memo())
+        patch.setattr(workbench, "_imported", Memo())
+        assert admin.get("functions/next") == followed
+    assert "sol" in [row["keyword"] for row in followed]
+
+
+def test_a_request_that_a_merge_overtakes_still_answers(shops):
+    before = snapshot.snapshot_of(shops)
+    board = board_of(shops)
+    hotels, food = (taxonomy_of(shops).resolve([name])[0] for name in ("accommodation", "food"))
+    admins = Project.objects.get(pk=shops.pk)
+    reshaping.merge(admins, hotels, food)
+    board.taxonomy = taxonomy_of(admins)
+
+    assert describe(board, np.array([0]))[0]["categories"] == ["food"]
+    assert len(workbench.evidence_of(shops, before).imported.label) == 9
+    assert workbench.evidence_of(admins, snapshot.snapshot_of(admins)).imported.at(0) == (food,)

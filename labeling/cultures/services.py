@@ -64,8 +64,8 @@ class Cultures:
 
     def __init__(self, run: Run, reader: User | None = None) -> None:
         self.run, self.project, self.reader = run, run.project, reader
-        self.taxonomy = taxonomy_of(self.project)
-        self._run_version = run.pk, shape_of(self.project), self.taxonomy.limits
+        shape, self.taxonomy = shape_of(self.project), taxonomy_of(self.project)
+        self._run_version = run.pk, shape, self.taxonomy.limits
         self._tallies: dict[str, Tally] = {}
 
     @cached_property

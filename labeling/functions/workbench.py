@@ -58,7 +58,7 @@ def runnable(project: Project, snapshot: Snapshot, definition: Mapping[str, Any]
         data["scores"] = scores.read(project, snapshot, definition)
     elif definition.get("person"):
         data["answers"] = _answers(project, definition["person"]).filter(
-            pl.col("place") < snapshot.frame.height
+            pl.col("place") < snapshot.places.height
         )
     return _built(project, {**definition, **data})
 
@@ -96,7 +96,8 @@ def _built(project: Project, definition: Mapping[str, Any]) -> kinds.Function:
 
 
 def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
-    saved, tree, size = _saved_of(project, snapshot), taxonomy_of(project).tree, len(snapshot.label)
+    saved, decisions = _saved_of(project, snapshot), _decisions_version(project)
+    tree, size = taxonomy_of(project).tree, len(snapshot.label)
 
     def imported() -> Labelling:
         return Labelling.numbered(snapshot.label, snapshot.sets, tree)
@@ -105,7 +106,7 @@ def evidence_of(project: Project, snapshot: Snapshot) -> Evidence:
         labels = reviewed_labels(project, bulk=False).filter(pl.col("place") < size)
         return [Labelling.of(labels.filter(audit=audit), size, tree) for audit in (False, True)]
 
-    reviewed, audit = _decided.get(project.uid, (size, _decisions_version(project)), decided)
+    reviewed, audit = _decided.get(project.uid, (size, decisions), decided)
     labelling = _imported.get(project.uid, snapshot.key, imported)
     return Evidence(saved.names, tree, saved.tally, labelling, reviewed, audit)
 

@@ -22,7 +22,7 @@ from labeling.projects.taxonomy import Taxonomy, shape_of, taxonomy_of
 from labeling.storage import Memo, written
 from labeling.tables.pieces import rows_per_piece
 from modeling.functions.index import Ints, numbered
-from modeling.functions.labels import LabelSet, as_lists
+from modeling.functions.labels import LabelSet, as_lists, list_column
 from modeling.text import fold
 
 FORMAT = 1
@@ -57,12 +57,18 @@ class Snapshot:
     label: Ints
     """Each place's position in `sets`."""
     sources: list[str]
-    """The values of that column, each once. Some may be no place's any longer."""
+    """The values of that column, each once. Some may be no place's any longer, and their order
+    depends on the imports that this process has followed: equal keys do not mean equal labels."""
+
+    @cached_property
+    def lists(self) -> pl.Series:
+        """`sets` as a column."""
+        return list_column(self.sets)
 
     @cached_property
     def frame(self) -> pl.DataFrame:
         """`places`, with the imported `categories` as ids."""
-        return self.places.with_columns(as_lists(self.label, self.sets))
+        return self.places.with_columns(self.lists.gather(self.label))
 
     @property
     def key(self) -> tuple[int, int]:
@@ -107,13 +113,14 @@ _snapshots: Memo[_Held] = Memo()
 
 
 def snapshot_of(project: Project) -> Snapshot:
-    latest = latest_import(project)
-    version = latest.version or 0 if latest else 0
-
     def build(held: _Held | None) -> _Held:
+        # Read again, as another import may have ended during the wait and taken the file away.
+        latest = latest_import(project)
+        version = _version_of(latest)
         # Read after the import: its categories are in the taxonomy before it is published.
         project.refresh_from_db(fields=["taxonomy_revision"])
-        taxonomy, shape = taxonomy_of(project), shape_of(project)
+        revision, shape = project.taxonomy_revision, shape_of(project)
+        taxonomy = taxonomy_of(project)
         places, label, sources = _read(latest, version, held.snapshot if held else None)
         meanings = held.meanings if held and held.taxonomy is taxonomy else {}
         unknown = set("|".join(sources).split("|")).difference(meanings)
@@ -127,10 +134,18 @@ def snapshot_of(project: Project) -> Snapshot:
             known[text] if text in known else _set_of(text, meanings.__getitem__, taxonomy)
             for text in sources
         ]
-        snapshot = Snapshot(version, project.taxonomy_revision, places, sets, label, sources)
+        snapshot = Snapshot(version, revision, places, sets, label, sources)
         return _Held(snapshot, taxonomy, shape, meanings)
 
-    return _snapshots.update(project.uid, (version, project.taxonomy_revision), build).snapshot
+    key = _version_of(latest_import(project)), project.taxonomy_revision
+    snapshot = _snapshots.update(project.uid, key, build).snapshot
+    # Or else what is kept under the snapshot's key could be made from earlier categories.
+    project.taxonomy_revision = max(project.taxonomy_revision, snapshot.revision)
+    return snapshot
+
+
+def _version_of(latest: Import | None) -> int:
+    return latest.version or 0 if latest else 0
 
 
 def _read(

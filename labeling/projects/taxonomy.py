@@ -262,6 +262,7 @@ def shape_of(project: Project) -> Hashable:
     """A version, within this process, for what holds only ids of categories.
 
     It outlasts renaming, mapping and adding, which change no stored set and no set's ancestors.
+    Ask for it before the taxonomy, or a change between the two leaves the old under the new one.
     """
 
     def compare(held: tuple[Hashable, Taxonomy] | None) -> tuple[Hashable, Taxonomy]:

@@ -19,7 +19,6 @@ from labeling.review.sets import Mask, Sets
 from labeling.review.suggestions import NONE, Suggestions, suggestions_of
 from labeling.runs.results import active_run, require_active_run
 from labeling.storage import Memo
-from modeling.functions.labels import list_column
 
 Places = NDArray[np.integer]
 FEW = 8
@@ -138,14 +137,9 @@ class Board:
 
     def _now(self, value: Callable[[Sets], np.ndarray]) -> np.ndarray:
         """For each place, a value of its current set of categories."""
-        snapshot = self.snapshot
-
-        def distinct() -> Sets:
-            sets = list_column(snapshot.sets).to_frame().with_row_index("place")
-            return Sets(sets, sets.height)
-
-        imported = _imported.get(self.project.uid, snapshot.key, distinct)
-        now, decided = value(imported).take(snapshot.label), value(self.ledger.sets)
+        sets = self.snapshot.lists.to_frame().with_row_index("place")
+        now = value(Sets(sets, sets.height)).take(self.snapshot.label)
+        decided = value(self.ledger.sets)
         for standing in [self.local, self.decision] if self.culture else [self.local]:
             places = np.flatnonzero(standing != NONE)
             places = places[self.ledger.sets.main[standing[places]] > 0]
@@ -173,7 +167,6 @@ def pick(column: pl.Series, rows: NDArray[np.int32]) -> pl.Series:
     return column[positions.scatter(missing, None) if len(missing) else positions]
 
 
-_imported: Memo[Sets] = Memo()
 # Apart, so that going through many cultures does not push out the local boards.
 _boards: dict[bool, Memo[Board]] = {False: Memo(owners=16), True: Memo(owners=32)}
 

@@ -43,20 +43,25 @@ def describe(board: Board, places: Places) -> list[dict[str, Any]]:
         decision=pick(decisions["id"], standing),
         action=pick(decisions["action"], standing),
     )
+
+    def paths(ids: list[int]) -> list[str]:
+        """One of them may have been merged since the request began."""
+        return [label["path"] for label in taxonomy.labels(ids)]
+
     described = []
     for row in rows.iter_rows(named=True):
         unmapped = [
             text for text in row["sources"].split("|") if text and taxonomy.is_unmapped(text)
         ]
         suggestion = row["suggested"] and {
-            "categories": [taxonomy.paths[id] for id in row["suggested"]],
+            "categories": paths(row["suggested"]),
             "confidence": round(row["confidence"], 4),
         }
         kept = ("opening_hours", "price", *board.snapshot.other_columns)
         described.append(
             {
                 **{key: row[key] for key in ("place", "id", "name", "lat", "lon", "country")},
-                "categories": [taxonomy.paths[id] for id in row["categories"]],
+                "categories": paths(row["categories"]),
                 "unmapped": unmapped if row["decided"] is None else [],
                 "columns": {key.removeprefix(OTHER): row[key] for key in kept if row[key]},
                 "state": State(row["state"]).name.lower(),

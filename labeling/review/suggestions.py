@@ -17,7 +17,7 @@ from labeling.review.sets import Mask, Sets
 from labeling.runs.models import Run
 from labeling.runs.results import table_of
 from labeling.storage import Memo
-from modeling.functions.labels import as_lists, equal
+from modeling.functions.labels import equal
 
 NONE = -1
 KINDS = {
@@ -182,7 +182,7 @@ def still_as_seen(run: Run, snapshot: Snapshot) -> Mask:
             return seen, snapshot, _alike(seen, snapshot.frame.head(seen.height))
         same, rows = held[2].copy(), snapshot.changed_since(held[1])
         rows = rows[rows < seen.height]
-        now = [snapshot.places["name"][rows], as_lists(snapshot.label[rows], snapshot.sets)]
+        now = [snapshot.places["name"][rows], snapshot.lists[snapshot.label[rows]]]
         same[rows] = _alike(seen.select("name", "categories")[rows], pl.DataFrame(now))
         return seen, snapshot, same
 

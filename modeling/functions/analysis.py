@@ -55,10 +55,7 @@ class Tally:
     ) -> "Tally":
         """Without the votes of the voters that are `gone` and those on the `changed` places, and
         with `matches` in their stead. There may be more places than there were."""
-        known = self.sets
-        if tree is not self.tree:
-            living = tree.parents.keys()
-            known = Sets.of([one if living >= {*one} else () for one in known.stated], tree)
+        known = self.sets if tree is self.tree else Sets.of(self.sets.stated, tree)
         unseen = {one for found in matches.values() for one in found.sets}.difference(known.stated)
         sets = known + Sets.of(sorted(unseen), tree)
         votes = _votes(matches, sets)

@@ -29,7 +29,7 @@ def next_keywords(evidence: Evidence, limit: int = 40) -> list[dict[str, Any]]:
     """The phrases that reach the most uncovered places, of those that point to a category."""
     uncovered = (evidence.tally.count == 0) & evidence.names.active
     known = evidence.best_guess()
-    same_use = SAME_USE if len(known.sets) else SAME_USE_UNCHECKED
+    same_use = SAME_USE if (known.label != NONE).any() else SAME_USE_UNCHECKED
     index = evidence.names.index
     phrases = frequent_phrases(index, uncovered, 8 * limit, same_use)
     glanced = _places_with(index, phrases, GLANCE)
@@ -126,15 +126,18 @@ def _places_with(
 
 def _likely(known: Labelling, groups: Collection[Ints]) -> Iterable[tuple[list[int], int, int]]:
     """Each group's commonest set, how many of its places have all of it, and how many are known."""
-    # One set can stand under several labels: as imported, as voted and as decided.
-    first: dict[tuple[int, ...], int] = {}
-    alike = np.array([first.setdefault(one, i) for i, one in enumerate(known.sets.stated)], np.intp)
+    # One set can stand under several labels: as imported, as voted and as decided. The labels
+    # depend on what the process has seen, so a tie goes to the set that sorts first.
+    rank = {one: n for n, one in enumerate(sorted(set(known.sets.stated)))}
+    alike = np.array([rank[one] for one in known.sets.stated], np.intp)
+    _, a_label = np.unique(alike, return_index=True)
     label = known.label[np.concatenate([np.zeros(0, np.intp), *groups])]
     group = np.repeat(np.arange(len(groups)), np.fromiter(map(len, groups), np.intp))
     pairs = group[label != NONE] << 32 | alike[label[label != NONE]]
     pairs, counts = np.unique(pairs, return_counts=True)
-    group, label = np.divmod(pairs, 1 << 32)
-    best, commonest_last = np.full(len(groups), NONE), np.lexsort((-label, counts))
+    group, ranks = np.divmod(pairs, 1 << 32)
+    label, commonest_last = a_label[ranks], np.lexsort((-ranks, counts))
+    best = np.full(len(groups), NONE)
     best[group[commonest_last]] = label[commonest_last]
     agreeing = counts * known.sets.within(best[group], known.sets, label)
     votes, sample = (np.bincount(group, n, len(groups)).astype(int) for n in (agreeing, counts))

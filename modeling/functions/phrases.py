@@ -60,7 +60,9 @@ def _counted(index: NameIndex, places: Ints) -> pl.DataFrame:
         )
         # No longer phrase is commoner than its beginning.
         first, place, key = (column[common[phrase]] for column in (first, place, key))
-    return pl.concat(levels[::-1]).sort("names", descending=True, maintain_order=True)
+    # Not in the order of keys, since a patched index numbers its words otherwise than a new one.
+    length = pl.col("last") - pl.col("first")
+    return pl.concat(levels).sort("names", length, "first", descending=[True, True, False])
 
 
 def _without_fragments(counts: dict[str, int], same_use: float) -> list[tuple[str, int]]:

@@ -30,9 +30,12 @@ class Sets:
 
     @classmethod
     def of(cls, sets: Sequence[LabelSet], tree: Tree) -> "Sets":
+        """A category that the tree has lost, as it may while a request runs, stands alone."""
         stated, counts = _flat(sets)
         distinct, position = np.unique(stated, return_inverse=True)
-        lineages, depths = _flat([(one, *tree.ancestors(one)) for one in distinct.tolist()])
+        lineages, depths = _flat(
+            [(c, *tree.ancestors(c)) if c in tree.parents else (c,) for c in distinct.tolist()]
+        )
         members = lineages[ranges(offsets(depths)[position], depths[position])]
         owner = np.repeat(np.arange(len(sets)), counts).repeat(depths[position])
         keys = np.sort(owner << 32 | members)

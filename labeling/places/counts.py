@@ -5,9 +5,11 @@ import polars as pl
 from labeling.places.snapshot import snapshot_of
 from labeling.projects.models import Project
 from labeling.projects.taxonomy import taxonomy_of
-from labeling.review.ledger import current_places, ledger_of
+from labeling.review.ledger import ledger_of
 from labeling.review.models import LOCAL
 from labeling.storage import Memo
+from modeling.functions.labels import intern
+from modeling.functions.sets import Sets
 
 _memo: Memo[list[tuple[str, int]]] = Memo()
 _by_category: Memo[Counter[int]] = Memo()
@@ -37,17 +39,18 @@ def source_counts(project: Project) -> list[tuple[str, int]]:
 
 def category_counts(project: Project) -> Counter[int]:
     """How many places have each category or one below it, decisions applied."""
+    snapshot, ledger = snapshot_of(project), ledger_of(project)
 
     def count() -> Counter[int]:
-        places: Counter[int] = Counter()
-        sets = current_places(project).select("categories", "retired").filter(~pl.col("retired"))
-        tree = taxonomy_of(project).tree
-        for ids, size in sets.group_by("categories").len().iter_rows():
-            places.update(dict.fromkeys(tree.with_ancestors(ids), size))
-        return places
+        decided = ledger.decisions.select("place", "categories")[ledger.standing_rows()]
+        decided = decided.drop_nulls().filter(pl.col("place") < len(snapshot.label))
+        numbers, sets = intern(decided["categories"])
+        label = snapshot.label.copy()
+        label[decided["place"].to_numpy()] = len(snapshot.sets) + numbers
+        every = Sets.of([*snapshot.sets, *sets], taxonomy_of(project).tree)
+        return every.count(label[~snapshot.places["retired"].to_numpy()], with_ancestors=True)
 
-    version = snapshot_of(project).key, ledger_of(project).version(LOCAL)
-    return _by_category.get(project.uid, version, count)
+    return _by_category.get(project.uid, (snapshot.key, ledger.version(LOCAL)), count)
 
 
 def country_counts(project: Project) -> list[tuple[str, int]]:

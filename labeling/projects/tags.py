@@ -1,12 +1,14 @@
 """Template tags and filters that every template has."""
 
+import json
 from typing import Any
 
 import leaflet
 from django import template
+from django.core.serializers.json import DjangoJSONEncoder
 from django.urls import reverse
-from django.utils.html import format_html, format_html_join, json_script
-from django.utils.safestring import SafeString
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
 
 from labeling.projects.taxonomy import Label
 from modeling.countries import country_name
@@ -32,6 +34,14 @@ def chips(labels: list[Label]) -> SafeString:
 @register.filter
 def chip(label: Label) -> SafeString:
     return chips([label])
+
+
+@register.filter
+def json_script(value: object, id: str = "") -> SafeString:
+    """As Django's, whose escaping takes 30 ms for a large tree. Only < can end a script."""
+    text = json.dumps(value, cls=DjangoJSONEncoder).replace("<", "\\u003C")
+    named = format_html(' id="{}"', id) if id else ""
+    return format_html('<script{} type="application/json">{}</script>', named, mark_safe(text))
 
 
 @register.simple_tag(takes_context=True)

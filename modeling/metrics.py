@@ -56,7 +56,7 @@ def applied(places: pl.DataFrame, suggestions: pl.DataFrame) -> pl.DataFrame:
     return imported(replaced(places["categories"], rows, proposed).to_frame())
 
 
-def score(truth: pl.DataFrame, predicted: pl.DataFrame) -> Scores:
+def score(truth: pl.DataFrame, predicted: pl.DataFrame, resamples: int = RESAMPLES) -> Scores:
     """Macro F1 averages over the categories that occur in the truth."""
     if truth.is_empty():
         raise InputError("There are no labels to score against.")
@@ -83,7 +83,7 @@ def score(truth: pl.DataFrame, predicted: pl.DataFrame) -> Scores:
 
     observed = pairs["places"].to_numpy().astype(np.int64)
     shares, random = observed / truth.height, np.random.default_rng(0)
-    draws = [measure(random.multinomial(truth.height, shares)) for _ in range(RESAMPLES)]
+    draws = [measure(random.multinomial(truth.height, shares)) for _ in range(resamples)]
     lows, highs = np.quantile(draws, [0.025, 0.975], axis=0)
     # A sample loses rare categories, which can move all of macro F1's draws to one side.
     intervals = (

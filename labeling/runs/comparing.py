@@ -9,6 +9,7 @@ from labeling.gold.services import labels_now, scoring_version
 from labeling.projects.taxonomy import shape_of, taxonomy_of
 from labeling.review.ledger import audit_labels
 from labeling.runs.models import Run
+from labeling.runs.report import MEASURES
 from labeling.runs.results import outcome_of
 from labeling.storage import Memo
 from modeling import metrics
@@ -47,14 +48,19 @@ def compare(first: Run, second: Run) -> dict[str, Any]:
         one, other = (outcome["categories"].head(shared) for outcome in outcomes())
         return int((~equal(one, other)).sum())
 
+    def scores_of(n: int, truth: pl.DataFrame, frozen: Version | None) -> dict[str, Any]:
+        stored = _stored_scores(runs[n], frozen, truth.height) if frozen else None
+        # A change of categories that leaves every score as it was has not reached these places.
+        if stored and (
+            not taxonomy_of(project).former or _still_hold(stored, truth, outcomes()[n])
+        ):
+            return stored
+        return asdict(metrics.score(truth, outcomes()[n]))
+
     def scored(title: str, truth: pl.DataFrame, frozen: Version | None) -> list[dict[str, Any]]:
         if (truth := truth.filter(pl.col("place") < shared)).is_empty():
             return []
-        scores = [
-            (frozen and _stored_scores(run, frozen, truth.height))
-            or asdict(metrics.score(truth, outcomes()[n]))
-            for n, run in enumerate(runs)
-        ]
+        scores = [scores_of(n, truth, frozen) for n in range(len(runs))]
         return [{"title": title, "places": truth.height, "runs": scores}]
 
     shape, gold, audited = shape_of(project), scoring_version(project), audit_labels(project)
@@ -76,9 +82,14 @@ def compare(first: Run, second: Run) -> dict[str, Any]:
 
 
 def _stored_scores(run: Run, gold: Version, places: int) -> dict[str, Any] | None:
-    """The run's own, if they were taken on these very labels. Their intervals take a second."""
+    """The run's own, if they were taken on this gold set. Their intervals take a second."""
     scores = run.scores
     same = (scores.get("title"), scores.get("places")) == (str(gold), places)
-    if same and gold.at < run.job.created_at and not taxonomy_of(run.project).former:
+    if same and gold.at < run.job.created_at:
         return dict(scores["methods"]["outcome"])
     return None
+
+
+def _still_hold(stored: dict[str, Any], truth: pl.DataFrame, outcome: pl.DataFrame) -> bool:
+    now = asdict(metrics.score(truth, outcome, resamples=1))
+    return all(now[measure]["value"] == stored[measure]["value"] for measure in MEASURES)

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from labeling.accounts.services import user_named
 from labeling.jobs import services as jobs
+from labeling.projects import reshaping
 from labeling.review.ledger import audit_labels
 from labeling.runs import services, tasks
 from labeling.runs.results import active_run, read_table
@@ -116,6 +117,11 @@ def test_a_run_names_what_it_was_scored_against(trained, admin, command, page_of
         [on_gold] = admin.get("runs/2/compare/1")["scores"]
         return [run["accuracy"]["value"] for run in on_gold["runs"]]
 
+    assert compared() == [0.75, 0.75]
+    ids = dict(trained.categories.values_list("name", "pk"))
+    reshaping.merge(trained, ids["retail"], ids["accommodation"])
+    assert compared() == [1, 1]
+    reshaping.restore(trained, ids["retail"])
     assert compared() == [0.75, 0.75]
     (tmp_path / "gold.csv").write_text("id,categories\np11,accommodation\n")
     command("import_labels", "city", tmp_path / "gold.csv", "--as", "gold")

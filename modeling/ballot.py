@@ -6,8 +6,8 @@ from itertools import permutations
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from modeling.accuracies import Floats, learn_accuracies
 from modeling.functions.index import Ints, Mask, ranges
 from modeling.functions.labels import Closure, agree, as_lists, closures, intern
 from modeling.functions.sets import Sets
@@ -64,8 +64,11 @@ class Ballot:
         self.contradicted[candidate[~backs & ~backed & ~self.shadowed[vote]]] = True
         self.candidate, self.backer = candidate[backs], vote[backs]
 
-    def accuracies(self) -> Floats:
+    def accuracies(self) -> NDArray[np.float64]:
         """One for each vote. A voter has one for each class, at a name's start and further in."""
+        # Snorkel takes two seconds to load, and a prediction counts votes without it.
+        from modeling.accuracies import learn_accuracies
+
         voted = self._classes()[self.label]
         voter = np.unique(self.voter, return_inverse=True)[1]
         position = np.sign(self.length) + np.sign(self.start)
@@ -87,7 +90,7 @@ class Ballot:
         least = self._least_accuracies(source) * (self.length[first] > 0)
         return np.maximum(prior, least)[source]
 
-    def _least_accuracies(self, source: Ints) -> Floats:
+    def _least_accuracies(self, source: Ints) -> NDArray[np.float64]:
         """A wrong match is contradicted about as often as other places have a vote.
 
         Snorkel also blames a source for meeting few others, but a good keyword mostly stands alone.
@@ -103,7 +106,7 @@ class Ballot:
         cast = np.bincount(self.group, weights=voting)[self.group]
         return self._winners(voting, backing / np.maximum(cast, 1))
 
-    def by_accuracy(self, voting: Mask, accuracy: Floats) -> pl.DataFrame:
+    def by_accuracy(self, voting: Mask, accuracy: NDArray[np.float64]) -> pl.DataFrame:
         """A lone vote's confidence is its accuracy. Agreement raises it, and a rival lowers it."""
         voting = voting & ~self.shadowed
         evidence = (np.log(accuracy / (1 - accuracy) * AGREEMENT_ODDS) * voting)[self.backer]
@@ -118,7 +121,7 @@ class Ballot:
         rivals = 1 + np.bincount(self.group, weights=odds * self._standing(voting))
         return self._winners(voting, odds / rivals[self.group])
 
-    def _sum(self, of_backers: Floats | Mask) -> Floats:
+    def _sum(self, of_backers: NDArray[np.float64] | Mask) -> NDArray[np.float64]:
         return np.bincount(self.candidate, of_backers, len(self.place)).astype(np.float64)
 
     def _standing(self, voting: Mask) -> Mask:
@@ -129,7 +132,7 @@ class Ballot:
         standing[self.backer[outranked & voting[self.candidate]]] = False
         return standing
 
-    def _winners(self, voting: Mask, confidence: Floats) -> pl.DataFrame:
+    def _winners(self, voting: Mask, confidence: NDArray[np.float64]) -> pl.DataFrame:
         score = np.where(self._standing(voting), confidence, -1)
         best = np.flatnonzero(
             (score == np.maximum.reduceat(score, self.firsts)[self.group]) & (score >= 0)

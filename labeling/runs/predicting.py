@@ -4,7 +4,6 @@ from pathlib import Path
 
 import polars as pl
 
-from labeling.cultures import computing as cultures
 from labeling.exports.columns import place_columns
 from labeling.functions.services import votes_on_new_places
 from labeling.places.parsing import read_places, with_derived_countries
@@ -48,7 +47,9 @@ def predict_file(
     answers = model.predict(places, names=names)
     predicted = with_votes(answers, votes, learned.accuracies, taxonomy.tree)
     if culture:
-        predicted = cultures.predict(run, model, places, culture, names, predicted)
+        from labeling.cultures import computing  # its libraries take over a second to load
+
+        predicted = computing.predict(run, model, places, culture, names, predicted)
     table = place_columns(
         places,
         categories=taxonomy.as_paths(predicted["categories"]),

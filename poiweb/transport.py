@@ -9,6 +9,9 @@ from kombu.transport import sqlalchemy
 
 SECONDS_BETWEEN_POLLS = 0.1
 SECONDS_BETWEEN_LOOKS = 0.005
+# At that pace each worker takes 4% of a core, so it slows down when nothing has been sent lately.
+SECONDS_UNTIL_IDLE = 60
+SLOWER_WHEN_IDLE = 8
 
 
 class Transport(sqlalchemy.Transport):
@@ -19,9 +22,10 @@ class Transport(sqlalchemy.Transport):
         try:
             super().drain_events(connection, timeout=0)
         except TimeoutError:
-            end = time.monotonic() + SECONDS_BETWEEN_POLLS
+            slower = SLOWER_WHEN_IDLE if time.time() - seen / 1e9 > SECONDS_UNTIL_IDLE else 1
+            end = time.monotonic() + SECONDS_BETWEEN_POLLS * slower
             while _written_at() == seen and time.monotonic() < end:
-                time.sleep(SECONDS_BETWEEN_LOOKS)
+                time.sleep(SECONDS_BETWEEN_LOOKS * slower)
             raise
 
 

@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip
-PYTEST := $(BIN)/python -m pytest -n 2 --dist loadfile
+# Two processes share the tests. On such small inputs, more threads would only wait for each other.
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder
 TORCH := $(shell grep '^torch==' requirements.txt)
 # On Linux, PyPI's torch brings gigabytes of CUDA. Empty this to take that one with no GPU too.
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu

@@ -62,7 +62,7 @@ class Postgres:
         atexit.register(self.control, "stop")
 
     def control(self, action):
-        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder}"
+        options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c fsync=off"
         self._run("pg_ctl", action, "--wait", "--mode=fast", "--log=log", "-o", options)
 
     def new_database(self, name):

@@ -22,8 +22,11 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config, items):
     """The pass on PostgreSQL repeats only the tests whose outcome depends on the database."""
+    # The slowest go first, so that the processes that share the tests finish together.
+    items.sort(key=starts_a_server, reverse=True)
 
     def depends(item):
         marks = {mark.name for mark in item.iter_markers()}
@@ -33,6 +36,10 @@ def pytest_collection_modifyitems(config, items):
     if ON_POSTGRESQL:
         config.hook.pytest_deselected(items=[item for item in items if not depends(item)])
         items[:] = filter(depends, items)
+
+
+def starts_a_server(item):
+    return "browser" in item.path.parts or hasattr(getattr(item, "module", None), "Server")
 
 
 @pytest.fixture

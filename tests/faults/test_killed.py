@@ -6,6 +6,7 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -58,6 +59,7 @@ def test_people_keep_saving_during_a_large_import_and_a_run(town, server):
             was_busy = is_busy()
             town.label(0, seen=town.get("places/0")["decision"])
             saved_meanwhile += bool(was_busy and is_busy())
+            time.sleep(0.2)  # a run only gets the time that nobody else wants
         town.finish(job)
         return saved_meanwhile
 

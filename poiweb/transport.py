@@ -14,7 +14,17 @@ SECONDS_UNTIL_IDLE = 60
 SLOWER_WHEN_IDLE = 8
 
 
+class Channel(sqlalchemy.Channel):
+    def close(self) -> None:
+        """Kombu leaves the session to the garbage collector, and the pool runs dry before that."""
+        super().close()
+        if self._session is not None:
+            self._session.close()
+
+
 class Transport(sqlalchemy.Transport):
+    Channel = Channel
+
     def drain_events(self, connection: Any, timeout: float | None = None, **_: Any) -> None:
         """A poll takes the file's lock and a millisecond, and a look at its time stamp neither.
         Celery calls again after a time-out."""

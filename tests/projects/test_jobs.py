@@ -1,7 +1,9 @@
+import gc
+
 import pytest
 from django.utils import timezone
 
-from labeling.jobs import recovery, workers
+from labeling.jobs import broker, recovery, workers
 from labeling.jobs import services as jobs
 from labeling.jobs.models import Job
 from labeling.jobs.status import hindrance
@@ -22,6 +24,17 @@ def test_a_job_delivered_twice_is_done_once(job):
     for _ in range(2):
         jobs.execute(job.pk, lambda job, progress: done.append(job.pk))
     assert (done, state(job)) == ([job.pk], "done")
+
+
+def test_asking_the_broker_again_and_again_does_not_use_up_its_connections(page_of, project):
+    admin = page_of("admin")
+    gc.disable()  # a collection would return them too, but a busy server seldom makes one
+    try:
+        for _ in range(20):
+            broker.declare()
+        assert "answered in" in admin.get("/status/").text
+    finally:
+        gc.enable()
 
 
 def test_a_crash_fails_the_job_without_showing_its_insides(job):

@@ -64,6 +64,11 @@ def _column(text: str, kind: Any) -> pl.Series:
     return column
 
 
+def as_json(sets: pl.Expr) -> pl.Expr:
+    """Lists of ids as the ORM writes them, since agreement groups answers by their text."""
+    return pl.format("[{}]", sets.cast(pl.List(pl.String)).list.join(", "))
+
+
 @contextmanager
 def batch() -> Iterator[None]:
     """One of a series of transactions. Whoever has waited for it writes before the next."""

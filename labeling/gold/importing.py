@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from labeling.bulk import insert_in_batches
+from labeling.bulk import as_json, insert_in_batches
 from labeling.errors import Conflict
 from labeling.gold.drafts import drafting, publish
 from labeling.gold.models import GoldPlace, GoldSet, Status, Task
@@ -28,8 +28,6 @@ from modeling.progress import Progress, silent
 KINDS = ["reviewed", "gold", "annotations"]
 MAX_NAME = 150
 DECIDED = GoldPlace.State.DECIDED
-# As the ORM writes it, since agreement groups answers by their text.
-AS_JSON = pl.format("[{}]", pl.col("categories").cast(pl.List(pl.String)).list.join(", "))
 
 
 class Imported(TypedDict):
@@ -68,7 +66,7 @@ def importing(
         with labelling(project, labels, by=by, progress=progress):
             yield done("Reviewed labels imported")
         return
-    rows, version = labels.with_columns(text=AS_JSON), None
+    rows, version = labels.with_columns(text=as_json(pl.col("categories"))), None
     with _set_for(project, kind, name.strip(), culture and country_code(culture)) as gold_set:
         if kind == "gold":
             _add_labels(gold_set, rows, by, progress)

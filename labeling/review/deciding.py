@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.timezone import now
 
 from labeling.accounts.services import find_user
-from labeling.bulk import ABANDONED_AFTER, BATCH, batch, delete, insert
+from labeling.bulk import ABANDONED_AFTER, BATCH, as_json, batch, delete, insert
 from labeling.errors import Conflict
 from labeling.log.services import log
 from labeling.projects.models import Project
@@ -187,7 +187,7 @@ def _insert(step: Step, rows: pl.DataFrame, culture: str) -> None:
         Decision,
         rows.select_seq(
             *("place", "name", "action", "confidence", "audit"),
-            *(_as_json(name) for name in SETS),
+            *(as_json(pl.col(name).cast(SET)).alias(name) for name in SETS),
             project_id=pl.lit(step.project_id),
             step_id=pl.lit(step.pk),
             culture=pl.lit(culture),
@@ -200,11 +200,6 @@ def _announce(step: Step, action: str) -> None:
         log(step.project, f"Decided {step.size:,} places at once ({action}).")
     _revise(step.project)
     transaction.on_commit(lambda: retrain_if_due(step.project), robust=True)
-
-
-def _as_json(name: str) -> pl.Expr:
-    ids = pl.col(name).cast(SET).cast(pl.List(pl.String))
-    return pl.format("[{}]", ids.list.join(",")).alias(name)
 
 
 def _revise(project: Project) -> None:

@@ -37,12 +37,15 @@ class Tally:
     label: Ints
     count: Ints
     """Of votes on each place."""
+    _first: Ints
+    """The `offsets` of `count`."""
     _conflicted: Mask
 
     @classmethod
     def of(cls, places: int, matches: Mapping[int, Matches], tree: Tree) -> "Tally":
         none = np.zeros(0, np.int32)
-        empty = cls(frozenset(), tree, Sets.of([], tree), none, none, none, none, none > 0)
+        sets, first = Sets.of([], tree), offsets(none)
+        empty = cls(frozenset(), tree, sets, none, none, none, none, first, none > 0)
         return empty.revised(places, matches, tree)
 
     def revised(
@@ -82,17 +85,12 @@ class Tally:
             both[between], both[fresh] = old[kept], new
 
         voters = self.voters.difference(gone).union(matches)
-        tally = Tally(voters, tree, sets, merged[0], merged[1], merged[2], count, conflicted)
-        vars(tally)["_first"] = first
+        tally = Tally(voters, tree, sets, merged[0], merged[1], merged[2], count, first, conflicted)
         if not all(map(np.array_equal, *((one.members, one.sizes) for one in (known, self.sets)))):
             some = np.arange(places)  # a category has moved, so votes may agree where they clashed
         conflicted[some] = False
         conflicted[tally._clashing(some[count[some] > 1])] = True
         return tally
-
-    @cached_property
-    def _first(self) -> Ints:
-        return offsets(self.count)
 
     def _clashing(self, places: Ints) -> Ints:
         _, rows = self.on(places)
